@@ -1,0 +1,1 @@
+"""Reaching, grasping and working a joint within the force limits."""

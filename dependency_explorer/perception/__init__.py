@@ -1,0 +1,1 @@
+"""From joint states and the wrench to a verdict on each attempt."""

@@ -1,0 +1,1 @@
+"""The arm as everything else sees it: description, kinematics and sensor readings."""

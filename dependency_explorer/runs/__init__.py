@@ -1,0 +1,1 @@
+"""An exploration from start to result, and the folder that stores it."""

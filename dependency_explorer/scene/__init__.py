@@ -1,0 +1,1 @@
+"""Furniture: its model, its handles, and the files that describe it."""

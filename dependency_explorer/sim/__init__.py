@@ -1,0 +1,1 @@
+"""PyBullet in place of the arm, its controllers and the furniture."""
