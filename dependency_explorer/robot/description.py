@@ -32,6 +32,7 @@ class Robot:
     """An arm. Arrays follow `joints`, which run from the base to the hand.
 
     Attributes:
+        base: The model's root in the frame that scenes use.
         tool: The grasp frame in `tool_frame`: x points out of the hand, the fingers close along y.
         stiffness: Effort per position error under the arm's controller, in Nm/rad or N/m.
         control_rate: How often the controller checks a goal's tolerances, in Hz.
@@ -40,6 +41,7 @@ class Robot:
 
     name: str
     model: Model
+    base: Array
     joints: tuple[str, ...]
     home: Array
     speed: Array

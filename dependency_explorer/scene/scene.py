@@ -38,7 +38,7 @@ class SceneJoint:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`pose` places the model's root in the robot's base frame, which `obstacles` are in too."""
+    """`pose` places the model's root in the robot's world frame, which `obstacles` are in too."""
 
     name: str
     model: Model
@@ -51,12 +51,12 @@ class Scene:
         return {name: joint.start for name, joint in self.joints.items()}
 
     def grasp_pose(self, name: str, positions: Positions) -> Array:
-        """The grasp of a joint's handle, in the robot's base frame."""
+        """The grasp of a joint's handle, in the world frame."""
         handle = self.joints[name].handle
         return self.pose @ self.model.link_pose(handle.link, positions) @ handle.grasp
 
     def axis(self, name: str, positions: Positions) -> Axis:
-        """A joint's axis, in the robot's base frame."""
+        """A joint's axis, in the world frame."""
         joint = self.model.joints[name]
         child = self.pose @ self.model.link_pose(joint.child, positions)
         return Axis(child[:3, 3], child[:3, :3] @ joint.axis, joint.kind == "revolute")
