@@ -8,6 +8,8 @@ from transforms3d.euler import euler2mat
 
 from dependency_explorer.arrays import Array
 
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def pose(xyz: ArrayLike = (0, 0, 0), rpy: ArrayLike = (0, 0, 0)) -> Array:
     """A pose as URDF writes it: a translation, and fixed-axis roll, pitch and yaw."""
@@ -33,6 +35,11 @@ def skew(vector: Array) -> Array:
     return np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
 
 
+def cross(a: Array, b: Array) -> Array:
+    """`np.cross` over the last axis, several times faster on small arrays."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+
+
 @dataclass(frozen=True, eq=False)
 class Axis:
     """The line that a joint turns about or slides along."""
@@ -45,8 +52,8 @@ class Axis:
         """The rigid motion of whatever the joint carries, in the frame that the axis is in."""
         matrix = np.eye(4)
         if self.revolute:
-            cross = skew(self.direction)
-            matrix[:3, :3] += np.sin(travel) * cross + (1 - np.cos(travel)) * cross @ cross
+            turn = skew(self.direction)
+            matrix[:3, :3] += np.sin(travel) * turn + (1 - np.cos(travel)) * turn @ turn
             matrix[:3, 3] = self.point - matrix[:3, :3] @ self.point
         else:
             matrix[:3, 3] = travel * self.direction
