@@ -1,0 +1,1 @@
+"""Benchmarks of lock exploration, on mechanisms without physics."""

@@ -1,0 +1,128 @@
+"""What the observations so far say about every joint."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from dependency_explorer.arrays import Array
+from dependency_explorer.locks.effort import EffortProfile
+from dependency_explorer.locks.evidence import OPEN, SHUT, Evidence
+from dependency_explorer.locks.inference import infer
+from dependency_explorer.locks.posterior import ERRATIC, FREE, SEIZED, Posterior
+from dependency_explorer.locks.prior import Prior, master_odds, shape_weights
+from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
+
+NEW_CUE = 0.3  # a smaller change in the prior of a master's shapes is not worth new inference
+SURELY_FREE = 0.997
+
+
+class Belief:
+    """Probabilities of locks. It depends on the observations alone, and on their order."""
+
+    def __init__(self, space: JointSpace, prior: Prior) -> None:
+        self.space = space
+        self.evidence = [Evidence(space, joint) for joint in range(len(space))]
+        self.profiles = [EffortProfile() for _ in space.joints]
+        self._master_odds = master_odds(space, prior)
+        self._shapes = np.tile(shape_weights(), (len(space), 1))
+        self._posteriors: dict[int, Posterior] = {}
+
+    def p_locks(self, master: str, joint: str) -> float:
+        """The chance that `master` is one of the locks of `joint`."""
+        return float(self._about(joint).p_masters[self.space.index(master)])
+
+    def p_free(self, joint: str, positions: Mapping[str, float]) -> float:
+        """The chance that `joint` can be moved with the joints at `positions`."""
+        return min(self.p_free_at(self.space.index(joint), self.space.pose(positions)), 1.0)
+
+    def p_seized(self, joint: str) -> float:
+        """The chance that it never moves, whatever the other joints do."""
+        return float(self._about(joint).weight[SEIZED])
+
+    def p_independent(self, joint: str) -> float:
+        """The chance that it always moves."""
+        return float(self._about(joint).weight[FREE])
+
+    def p_holds_only_shut(self, joint: str) -> float:
+        """Given that it has locks, the chance that they hold it only while it is shut."""
+        return self._about(joint).p_only_shut()
+
+    def entropy(self) -> float:
+        """Of which joints lock which, in nats, summed over joints."""
+        return sum(self._about(name).entropy() for name in self.space.names)
+
+    def unexplained(self) -> list[str]:
+        """The joints whose verdicts look more like chance than like any set of locks."""
+        return [name for name in self.space.names if self._about(name).weight[ERRATIC] > 0.5]
+
+    def change_points(self, joint: str) -> list[float]:
+        """The positions at which the joint's effort changes abruptly."""
+        index = self.space.index(joint)
+        return [self.space.position(index, at) for at in self.profiles[index].change_points()]
+
+    def free_between(self, master: str, joint: str) -> list[tuple[float, float]]:
+        """Ranges of `master` over all of which it surely lets `joint` move.
+
+        Each range surrounds positions at which the joint was seen to move; there are none until
+        it has been. The true window is usually wider.
+        """
+        index, locked = self.space.index(master), self.space.index(joint)
+        chance = self.posterior(locked).windows[index]
+        proven = self.evidence[locked].proven[:, index]
+        proven = proven.transpose(1, 0, 2).reshape(STATIONS, -1)
+        seen = ~np.isnan(proven).all(axis=1)
+        if not seen.any():
+            return []
+        sure = chance >= min(SURELY_FREE, chance[seen].max())
+        runs = np.flatnonzero(np.diff(sure, prepend=False, append=False)).reshape(-1, 2)
+        ranges = [
+            _sure_range(chance, first, stop - 1, proven[first:stop])
+            for first, stop in runs
+            if seen[first:stop].any()
+        ]
+        return [(self.space.position(index, a), self.space.position(index, b)) for a, b in ranges]
+
+    def update(self, trial: Trial) -> None:
+        if trial.moved is None:
+            return
+        self.evidence[trial.joint].add(trial)
+        self._posteriors.pop(trial.joint, None)
+        profile = self.profiles[trial.joint]
+        if trial.moved and len(trial.effort) and profile.add(trial.path, trial.effort):
+            shapes, before = shape_weights(profile.edge_odds()), self._shapes[trial.joint]
+            if np.abs(shapes - before).sum() > NEW_CUE * before.sum():
+                self._shapes[trial.joint] = shapes
+                self._posteriors.clear()
+
+    def posterior(self, joint: int) -> Posterior:
+        if joint not in self._posteriors:
+            lock_odds = self._master_odds[joint, :, None] * self._shapes
+            self._posteriors[joint] = infer(joint, self.evidence[joint], lock_odds)
+        return self._posteriors[joint]
+
+    def lock_matrix(self) -> Array:
+        """(joint, master): `p_locks` of every pair, in the order of the joints."""
+        return np.array([self.posterior(joint).p_masters for joint in range(len(self.space))])
+
+    def p_free_at(self, joint: int, pose: Array) -> float:
+        return self.posterior(joint).p_free(self.state(joint, pose), station(pose))
+
+    def state(self, joint: int, pose: Array) -> int:
+        return SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
+
+    def _about(self, joint: str) -> Posterior:
+        return self.posterior(self.space.index(joint))
+
+
+def _sure_range(chance: Array, first: int, last: int, proven: Array) -> tuple[float, float]:
+    """The part of stations first..last that is sure, with an edge anywhere between two stations."""
+
+    def end(inner: int, outward: int, furthest: float) -> float:
+        if station(furthest) != inner:
+            furthest = inner * STEP
+        if not 0 <= inner + outward < STATIONS:
+            return furthest
+        risk = max(1 - chance[inner + outward], 1 - SURELY_FREE)
+        return float(np.clip(furthest + outward * STEP * (1 - SURELY_FREE) / risk, 0, 1))
+
+    return end(first, -1, np.nanmin(proven)), end(last, 1, np.nanmax(proven))

@@ -1,0 +1,170 @@
+"""Ask for an attempt, make it, and tell how it went."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from dependency_explorer import criteria
+from dependency_explorer.arrays import Array
+from dependency_explorer.criteria import Criterion
+from dependency_explorer.errors import ExplorerError, InputError, unknown_name
+from dependency_explorer.locks.belief import Belief
+from dependency_explorer.locks.joints import Action, Joint, Observation
+from dependency_explorer.locks.planner import Planner
+from dependency_explorer.locks.posterior import SEIZED
+from dependency_explorer.locks.prior import Prior
+from dependency_explorer.locks.reasons import explain
+from dependency_explorer.locks.routes import Move, Route, Router
+from dependency_explorer.locks.space import JointSpace
+from dependency_explorer.locks.values import Scorer
+from dependency_explorer.locks.workspace import Workspace
+
+# Random attempts stop by the default's rule.
+_CRITERIA: dict[str, Criterion] = {
+    "maxce": criteria.max_ce,
+    "minh": criteria.min_h,
+    "mix": criteria.mix,
+    "random": criteria.max_ce,
+}
+STRATEGIES = tuple(_CRITERIA)
+
+# The least yield per attempt that is worth going on for, in the unit of `Scorer`.
+WORTHWHILE, WORTHWHILE_IN_DOUBT = 0.012, 0.003
+DOUBT = (0.2, 0.97)
+NEWS = 0.01  # a verdict that was less likely than 1 minus this, at a new pose, is progress
+
+
+class Explorer:
+    """Finds out which joints lock which, one attempt at a time.
+
+    All that it knows comes from `tell`, so telling the same observations to another Explorer with
+    the same arguments makes a replica.
+
+    Args:
+        strategy: One of `STRATEGIES`, or a function like `criteria.max_ce`.
+        seed: Breaks ties, and drives the random strategy.
+        independent: The prior chance that a joint has no lock.
+
+    Attributes:
+        stop_reason: Why the last `ask` gave None: "sure", "exhausted", "unexplained" or "opened".
+    """
+
+    def __init__(
+        self,
+        joints: Iterable[Joint],
+        strategy: str | Criterion = "maxce",
+        seed: int | None = None,
+        independent: float = 0.7,
+    ) -> None:
+        if not callable(strategy) and strategy not in STRATEGIES:
+            raise unknown_name("strategy", strategy, STRATEGIES)
+        if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
+            raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
+        self._space = JointSpace(joints)
+        self.joints = self._space.joints
+        self.strategy = strategy
+        self.belief = Belief(self._space, Prior(independent))
+        self.stop_reason: str | None = None
+        self._scorer = Scorer(strategy if callable(strategy) else _CRITERIA[strategy])
+        self._seed = np.random.SeedSequence(seed).generate_state(1)[0]
+        self._workspace = Workspace(self._space)
+        self._told = 0
+
+    def tell(self, observation: Observation) -> None:
+        """Take in the outcome of any attempt, whether or not `ask` chose it."""
+        trial = self._space.trial(observation)
+        self.belief.update(trial)
+        self._workspace.update(trial)
+        self._told += 1
+        self.stop_reason = None
+
+    def ask(self, positions: Mapping[str, float], exclude: Iterable[str] = ()) -> Action | None:
+        """The next attempt, or None when no more is worth making; see `stop_reason`.
+
+        Joints in `exclude` are never moved.
+        """
+        pose, usable = self._space.pose(positions), self._usable(exclude)
+        return self._explore(pose, usable, np.ones(len(pose)))
+
+    def plan_to_free(self, joint: str, positions: Mapping[str, float]) -> list[Action]:
+        """The attempts after which `joint` can move; none if it already can."""
+        index, pose = self._space.index(joint), self._space.pose(positions)
+        route = self._router(pose, self._usable(())).free(index, Route((), pose))
+        if route is None:
+            raise ExplorerError(f"no way to free {joint!r} is known from here")
+        return [self._freeing(move, joint) for move in route.moves]
+
+    def ask_to_open(
+        self,
+        joint: str,
+        target: float,
+        positions: Mapping[str, float],
+        exclude: Iterable[str] = (),
+    ) -> Action | None:
+        """Like `ask`, but explores only as far as it takes to get `joint` to `target`."""
+        space = self._space
+        index, pose, usable = space.index(joint), space.pose(positions), self._usable(exclude)
+        goal = space.fraction(index, target, "target")
+        if abs(pose[index] - goal) < space.min_travel[index]:
+            self.stop_reason = "opened"
+            return None
+        if not usable[index] or not self._workspace.can_reach(index, goal, pose):
+            self.stop_reason = "exhausted"
+            return None
+        self.stop_reason = None
+        straight = Action(joint, space.position(index, goal), f"Open {joint}, which may be free.")
+        if route := self._router(pose, usable).free(index, Route((), pose)):
+            return self._freeing(route.moves[0], joint) if route.moves else straight
+        action = self._explore(pose, usable, self._relevance(index))
+        action = action or self._explore(pose, usable, np.ones(len(pose)))
+        if action is None and self.stop_reason == "sure":
+            self.stop_reason = "exhausted"
+        return straight if action and action.joint == joint else action
+
+    def _explore(self, pose: Array, usable: Array, interest: Array) -> Action | None:
+        rng = np.random.default_rng([self._seed, self._told])
+        planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
+        plan, sure = planner.best(rng), self._sure()
+        if plan is None or plan.rate < (WORTHWHILE if sure else WORTHWHILE_IN_DOUBT):
+            unexplained = self.belief.unexplained()
+            self.stop_reason = "unexplained" if unexplained else "sure" if sure else "exhausted"
+            return None
+        self.stop_reason = None
+        if self.strategy == "random":
+            return self._action(self._random_move(pose, usable, rng), "Chosen at random.")
+        return self._action(plan.move, explain(plan, self.belief, pose))
+
+    def _sure(self) -> bool:
+        belief = self.belief
+        seized = [belief.posterior(joint).weight[SEIZED] for joint in range(len(self._space))]
+        chances = np.append(belief.lock_matrix(), seized)
+        tried = all(evidence.moved + evidence.blocked for evidence in belief.evidence)
+        return tried and not ((chances > DOUBT[0]) & (chances < DOUBT[1])).any()
+
+    def _relevance(self, joint: int) -> Array:
+        """How likely each joint is to stand in the way of this one, directly or down a chain."""
+        locks, relevance = self.belief.lock_matrix(), np.zeros(len(self._space))
+        relevance[joint] = 1
+        for _ in self._space.joints:
+            relevance = np.maximum(relevance, (relevance[:, None] * locks).max(axis=0))
+        return relevance
+
+    def _random_move(self, pose: Array, usable: Array, rng: np.random.Generator) -> Move:
+        allowed = self._router(pose, usable).reachable & self._space.far_enough(pose)
+        return Move(*rng.choice(np.argwhere(allowed)).tolist())
+
+    def _router(self, pose: Array, usable: Array) -> Router:
+        return Router(self.belief, self._workspace.reachable(pose) & usable[:, None])
+
+    def _usable(self, exclude: Iterable[str]) -> Array:
+        usable = np.ones(len(self._space), dtype=bool)
+        names = [exclude] if isinstance(exclude, str) else exclude
+        usable[[self._space.index(name) for name in names]] = False
+        return usable
+
+    def _freeing(self, move: Move, joint: str) -> Action:
+        return self._action(move, f"Move {self._space.names[move.joint]} to help free {joint}.")
+
+    def _action(self, move: Move, reason: str) -> Action:
+        target = self._space.position(move.joint, self._space.targets[move])
+        return Action(self._space.names[move.joint], target, reason)

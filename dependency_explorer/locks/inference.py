@@ -1,0 +1,157 @@
+"""From one joint's evidence to weighted hypotheses about its locks.
+
+A lock is a master, a shape, and whether it holds anywhere or only a shut joint. Locks of one master
+that explain the same blocked attempts can be summed exactly: they form a *clause*. A hypothesis is
+a set of clauses with different masters, and the joint is free where they all allow it. Sets grow
+one master at a time from the best smaller ones, from scratch after each verdict, so that no
+hypothesis is lost for good.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.special import betaln
+
+from dependency_explorer.arrays import Array
+from dependency_explorer.locks import prior
+from dependency_explorer.locks.evidence import OPEN, SHUT, WRONG_VERDICT, Evidence
+from dependency_explorer.locks.posterior import Posterior
+from dependency_explorer.locks.prior import HOLDS
+from dependency_explorer.locks.space import STATIONS
+
+CLAUSES_PER_MASTER = 24
+PARENTS = 32  # sets of each size that are grown further
+CHILDREN = 300  # sets of each size that are kept
+MOST_MASTERS = 6
+NEGLIGIBLE = 1e-7
+
+_ALLOWS = 1 - HOLDS
+_HOLD_PRIOR = np.array([prior.HOLDS_ONLY_SHUT, 1 - prior.HOLDS_ONLY_SHUT])[:, None, None]
+
+
+class _Clauses(NamedTuple):
+    master: Array  # (clauses,)
+    log_weight: Array  # (clauses,) prior odds times the likelihood of the moves
+    misses: Array  # (clauses, blocks) 1 where it would have let the joint move
+    allows: Array  # (SHUT or OPEN, clauses, stations) chance that it lets the joint move
+    only_shut: Array  # (clauses,)
+
+
+def infer(joint: int, evidence: Evidence, lock_odds: Array) -> Posterior:
+    """`lock_odds` is (masters, shapes): the prior odds of each lock against none."""
+    states, stations, penalty = evidence.block_table()
+    clauses = _clauses(evidence, lock_odds, states, stations, penalty)
+    count = len(clauses.master)
+    # Likelihoods are relative to a hypothesis that gets every verdict right.
+    verdicts = evidence.moved + evidence.blocked
+    log_erratic = betaln(evidence.moved + 1, evidence.blocked + 1)
+    lockless = np.array(
+        [
+            np.log(prior.SEIZED) + evidence.moves[:, joint].sum(),
+            np.log(prior.ERRATIC) + log_erratic - verdicts * np.log1p(-WRONG_VERDICT),
+            penalty.sum(),
+        ]
+    )
+    levels = [(count + np.arange(3)[:, None], lockless)]
+    levels += _grow(clauses, penalty, np.logaddexp.reduce(lockless))
+    log_weight = np.concatenate([weights for _, weights in levels])
+    members = np.full((max(len(levels) - 1, 1), len(log_weight)), count + 2)
+    start = 0
+    for sets, _ in levels:
+        members[: sets.shape[1], start : start + len(sets)] = sets.T
+        start += len(sets)
+    weight = np.exp(log_weight - log_weight.max())
+    kept = weight > NEGLIGIBLE
+    kept[:3] = True
+    flat = np.array([0, (evidence.moved + 1) / (verdicts + 2), 1])[:, None]
+    allows = np.concatenate([clauses.allows, np.broadcast_to(flat, (2, 3, STATIONS))], axis=1)
+    return Posterior(
+        joint=joint,
+        joints=len(lock_odds),
+        master=np.append(clauses.master, [joint] * 3),
+        allows=allows,
+        only_shut=np.append(clauses.only_shut, np.ones(3)),
+        members=members[:, kept],
+        weight=weight[kept] / weight[kept].sum(),
+    )
+
+
+def _clauses(
+    evidence: Evidence, lock_odds: Array, states: Array, stations: Array, penalty: Array
+) -> _Clauses:
+    """Arrays over locks are (only shut or anywhere, masters, shapes)."""
+    joints, shapes = lock_odds.shape
+    weight = np.exp(evidence.moves.cumsum(axis=0) @ HOLDS.T) * (_HOLD_PRIOR * lock_odds)
+    # Locks that explain the same blocks have the same sum of the blocks' random labels.
+    where = (states[:, None] * joints + np.arange(joints)) * STATIONS + stations
+    labels = np.random.default_rng(0).integers(2**32, size=len(states)).repeat(joints)
+    labelled = np.bincount(where.ravel(), labels, 2 * joints * STATIONS).reshape(2, joints, -1)
+    signature = labelled.cumsum(axis=0) @ HOLDS.T * joints + np.arange(joints)[:, None]
+    alive = np.flatnonzero(weight > 1e-6 * NEGLIGIBLE * lock_odds)
+    locks = alive[np.argsort(signature.take(alive))]
+    weight, signature = weight.take(locks), signature.take(locks)
+    starts = np.flatnonzero(np.diff(signature, prepend=-1))
+    total = np.add.reduceat(weight, starts)
+    anywhere, master, shape = np.unravel_index(locks[starts], (2, joints, shapes))
+    holds = HOLDS[shape[:, None], stations.T[master]] * (anywhere[:, None] | (states == SHUT))
+    misses = 1 - holds
+
+    # Keep each master's best. A clause that explains only some blocks may be one of several.
+    merit = np.log(total) + misses @ penalty / 2
+    order = np.lexsort((-merit, master))
+    rank = np.arange(len(order)) - np.searchsorted(master[order], master[order])
+    kept = order[rank < CLAUSES_PER_MASTER]
+    kept = kept[np.argsort(-merit[kept], kind="stable")]
+
+    columns = locks % shapes + shapes * (locks >= joints * shapes)
+    rows = csr_matrix((weight, columns, np.append(starts, len(locks))), (len(starts), 2 * shapes))
+    sums = (rows @ _SUMMANDS)[kept] / total[kept, None]
+    only_shut = sums[:, -1]
+    allows = np.stack([sums[:, :STATIONS], sums[:, STATIONS:-1]])
+    return _Clauses(master[kept], np.log(total[kept]), misses[kept], allows, only_shut)
+
+
+_ONES = np.ones((len(HOLDS), 1))
+_SUMMANDS = np.block([[_ALLOWS, np.ones_like(HOLDS), _ONES], [_ALLOWS, _ALLOWS, 0 * _ONES]])
+assert (SHUT, OPEN) == (0, 1)
+
+
+def _grow(clauses: _Clauses, penalty: Array, log_total: float) -> list[tuple[Array, Array]]:
+    """For each number of masters: sets of clauses (sets, masters), and their log weights."""
+    count = len(clauses.master)
+    if not count:
+        return []
+    sets, log_prior, misses = np.arange(count)[:, None], clauses.log_weight, clauses.misses
+    log_likelihood = misses @ penalty
+    further = clauses.log_weight + np.log(prior.FURTHER_MASTER)
+    levels = []
+    while True:
+        log_weight = log_prior + log_likelihood
+        levels.append((sets, log_weight))
+        log_level = np.logaddexp.reduce(log_weight)
+        log_total = np.logaddexp(log_total, log_level)
+        if len(levels) == MOST_MASTERS or (len(levels) > 1 and log_level < log_total - 4):
+            return levels
+        parents = _largest(log_prior + log_likelihood / 2, PARENTS)
+        sets, log_prior, misses = sets[parents], log_prior[parents], misses[parents]
+        child_likelihood = (misses * penalty) @ clauses.misses.T
+        score = log_prior[:, None] + further + child_likelihood
+        score[(clauses.master[sets][:, :, None] == clauses.master).any(axis=1)] = -np.inf
+        best = _largest(score.ravel(), 2 * CHILDREN)
+        best = best[score.take(best) > log_total + np.log(NEGLIGIBLE)]
+        if not len(best):
+            return levels
+        parent, added = np.divmod(best, count)
+        children = np.sort(np.column_stack([sets[parent], added]), axis=1)
+        _, first = np.unique(children @ float(count) ** np.arange(len(levels) + 1), True)
+        parent, added, sets = parent[first], added[first], children[first]
+        log_prior = log_prior[parent] + further[added]
+        log_likelihood = child_likelihood[parent, added]
+        misses = misses[parent] * clauses.misses[added]
+
+
+def _largest(values: Array, count: int) -> Array:
+    if len(values) <= count:
+        return np.arange(len(values))
+    return np.argpartition(values, -count)[-count:]

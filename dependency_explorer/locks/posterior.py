@@ -1,0 +1,120 @@
+"""The belief about one joint, and what it predicts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dependency_explorer.arrays import Array
+from dependency_explorer.locks.evidence import SHUT
+from dependency_explorer.locks.space import STATIONS
+
+SEIZED, ERRATIC, FREE = 0, 1, 2  # the first three hypotheses
+RIVALS = 6  # structures that criteria tell apart; the last one stands for all the rest
+GUESSES = 4
+
+_FLOOR = 1e-12
+_LABELS = np.random.default_rng(0).integers(2**52, size=1024)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Weighted hypotheses, each a set of clauses that must all allow the joint to move.
+
+    The last three clauses name the joint itself as master and ignore the pose. They stand for
+    seized, erratic and free; the last also pads short sets.
+
+    Attributes:
+        master: (clauses,)
+        allows: (SHUT or OPEN, clauses, stations): the chance that a clause lets the joint move.
+        only_shut: (clauses,): the chance that it holds only a shut joint.
+        members: (slots, hypotheses): indices of clauses.
+        weight: (hypotheses,), summing to 1.
+    """
+
+    joint: int
+    joints: int
+    master: Array
+    allows: Array
+    only_shut: Array
+    members: Array
+    weight: Array
+
+    @cached_property
+    def clause_weight(self) -> Array:
+        """The chance that each clause of a real lock is true."""
+        weight = np.bincount(self.members.ravel(), np.tile(self.weight, len(self.members)))
+        return weight * (self.master != self.joint)
+
+    @cached_property
+    def p_masters(self) -> Array:
+        return np.minimum(np.bincount(self.master, self.clause_weight, self.joints), 1)
+
+    @cached_property
+    def _structures(self) -> tuple[Array, Array]:
+        """Each hypothesis's structure (its set of masters), and each structure's weight."""
+        labels = _LABELS[self.master]
+        labels[-3:] = [1, 2, 0]
+        _, structure = np.unique(labels[self.members].sum(axis=0), return_inverse=True)
+        return structure, np.bincount(structure, self.weight)
+
+    def entropy(self) -> float:
+        weights = self._structures[1]
+        return float(-weights @ np.log(np.maximum(weights, 1e-300)))
+
+    @cached_property
+    def _rival(self) -> Array:
+        structure, weights = self._structures
+        return np.minimum(np.argsort(np.argsort(-weights)), RIVALS - 1)[structure]
+
+    @cached_property
+    def rival_weight(self) -> Array:
+        return np.bincount(self._rival, self.weight, RIVALS) + _FLOOR
+
+    def p_only_shut(self) -> float:
+        """Given that it has locks, the chance that none of them holds it once it is open."""
+        locked = self.weight[FREE + 1 :]
+        only_shut = self.only_shut[self.members[:, FREE + 1 :]].prod(axis=0)
+        return float((locked @ only_shut + _FLOOR / 2) / (locked.sum() + _FLOOR))
+
+    def p_free(self, state: int, stations: Array) -> float:
+        return float(self._allowed(state, stations)[self.members].prod(axis=0) @ self.weight)
+
+    def forecast(self, state: int, stations: Array) -> tuple[Array, Array]:
+        """The chance of being free under each rival structure.
+
+        Returns:
+            Now, shape (rivals,), and its change when one master is moved to one station, shape
+            (rivals, masters, stations).
+        """
+        clauses = len(self.master)
+        allowed = np.maximum(self._allowed(state, stations), _FLOOR)
+        factors = allowed[self.members]
+        free = factors.prod(axis=0) * self.weight / self.rival_weight[self._rival]
+        slots = (self._rival * clauses + self.members).ravel()
+        leverage = np.bincount(slots, (free / factors).ravel(), RIVALS * clauses)
+        by_master = leverage.reshape(RIVALS, 1, clauses) * self._belongs
+        change = by_master.reshape(-1, clauses) @ (self.allows[state] - allowed[:, None])
+        return np.bincount(self._rival, free, RIVALS), change.reshape(RIVALS, -1, STATIONS)
+
+    @cached_property
+    def windows(self) -> Array:
+        """(masters, stations): given that it is a master, the chance that it frees the joint."""
+        total = (self._belongs * self.clause_weight) @ self.allows[SHUT]
+        return (total + _FLOOR) / (self.p_masters[:, None] + _FLOOR)
+
+    @cached_property
+    def guesses(self) -> list[Array]:
+        """The sets of clauses that give the best chance of freeing the joint."""
+        chance = self.allows[SHUT].max(axis=1)[self.members].prod(axis=0) * self.weight
+        chance[: FREE + 1] = 0
+        best = np.argsort(-chance)[:GUESSES]
+        sets = self.members.T[best[chance[best] > 1e-3]]
+        return [clauses[self.master[clauses] != self.joint] for clauses in sets]
+
+    @cached_property
+    def _belongs(self) -> Array:
+        return self.master == np.arange(self.joints)[:, None]
+
+    def _allowed(self, state: int, stations: Array) -> Array:
+        return self.allows[state, np.arange(len(self.master)), stations[self.master]]
