@@ -80,6 +80,7 @@ class Model:
     root: str
     links: Mapping[str, Link]
     joints: Mapping[str, ModelJoint]
+    missing_meshes: tuple[str, ...] = ()
 
     def link_poses(self, positions: Positions) -> dict[str, Array]:
         """Every link in the root's frame."""
@@ -111,3 +112,11 @@ class Model:
             if joint.parent in links:
                 links.append(joint.child)
         return links
+
+    def rigid_with(self, link: str) -> dict[str, Array]:
+        """`link` and the links fixed onto it, each with its pose in the frame of `link`."""
+        poses = {link: np.eye(4)}
+        for joint in self.joints.values():
+            if joint.kind == "fixed" and joint.parent in poses:
+                poses[joint.child] = poses[joint.parent] @ joint.origin
+        return poses
