@@ -13,6 +13,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.errors import ExplorerError, InputError
 from dependency_explorer.evidence.checks import finite_array
 from dependency_explorer.evidence.model import BeliefModel, class_sets
+from dependency_explorer.evidence.neighbourhood import Neighbourhood
 
 FORMAT = "dependency_explorer contact classifier"
 VERSION = 1
@@ -20,11 +21,10 @@ MAX_FEATURES = 200
 MAX_FILE_BYTES = 20_000_000
 MIN_ATTEMPTS = 3  # of each kind
 _EPSILON = 0.01
-_KEPT_EXAMPLES = 1000
-_MARGIN = 1.5  # how far past the training data the limits lie
-_USUAL_QUANTILE = 0.99  # so that a few stray attempts cannot widen the distance limit
-_LEAST_DISTANCE_LIMIT = 0.5  # standard deviations; repeated attempts would otherwise give 0
+_IGNORANCE_MARGIN = 1.5  # times the most in training
+_LEAST_SPREAD_SHARE = 0.05  # of the spread over both classes; blocked travel may be exactly 0
 _LEAST_SPREAD = 1e-9  # any change in a feature that never varied counts as far
+_CLASSES = ("blocked", "moved")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +32,15 @@ class ContactClassifier:
     """A belief model of blocked (class 0) or moved (class 1), with limits on when to trust it.
 
     Attributes:
-        examples: Training attempts, (n, F), from which distance is measured.
-        spread: (F,), the unit of distance along each feature.
-        max_distance: An input farther than this from every example is undecided.
+        familiar: For each class, the inputs that resemble its training attempts. An input
+            outside that of its likelier class is undecided.
         max_ignorance: So is one with more mass than this on "either".
         min_confidence: So is one whose likelier verdict has a lower pignistic probability.
     """
 
     feature_names: tuple[str, ...]
     model: BeliefModel
-    examples: Array
-    spread: Array
-    max_distance: float
+    familiar: tuple[Neighbourhood, ...]
     max_ignorance: float
     min_confidence: float
 
@@ -59,8 +56,6 @@ class ContactClassifier:
     ) -> "ContactClassifier":
         """Learn from attempts: `features` is (N, F), and `moved` (N,) bool."""
         # Imported here because applying a stored classifier needs only NumPy.
-        from scipy.spatial import KDTree
-
         from dependency_explorer.evidence.fitting import ACCEPTED_RESIDUAL, fit_belief_model
 
         names = _checked_names(feature_names)
@@ -71,18 +66,12 @@ class ContactClassifier:
         if not convergence.residual <= ACCEPTED_RESIDUAL:
             raise ExplorerError(f"the fit stopped at a KKT residual of {convergence.residual:.1e}")
 
-        kept = _sample_of_each_kind(labels)
-        spread = np.maximum(inputs.std(axis=0), _LEAST_SPREAD)
-        examples = inputs[kept]
-        to_nearest_other = KDTree(examples / spread).query(examples / spread, k=2)[0][:, 1]
-        usual_distance = float(np.quantile(to_nearest_other, _USUAL_QUANTILE))
+        least_spread = np.maximum(_LEAST_SPREAD_SHARE * inputs.std(axis=0), _LEAST_SPREAD)
         return cls(
             feature_names=names,
             model=model,
-            examples=examples,
-            spread=spread,
-            max_distance=max(_MARGIN * usual_distance, _LEAST_DISTANCE_LIMIT),
-            max_ignorance=min(_MARGIN * float(model.masses(inputs)[:, -1].max()), 1.0),
+            familiar=tuple(Neighbourhood.around(inputs[labels == k], least_spread) for k in (0, 1)),
+            max_ignorance=min(_IGNORANCE_MARGIN * float(model.masses(inputs)[:, -1].max()), 1.0),
             min_confidence=min_confidence,
         )
 
@@ -94,15 +83,26 @@ class ContactClassifier:
                 f"but the features given are: {', '.join(features)}"
             )
         point = np.array([finite_array(name, features[name], ()) for name in self.feature_names])
-        with np.errstate(over="ignore"):
-            distance = np.linalg.norm((self.examples - point) / self.spread, axis=1).min()
-        if distance > self.max_distance:
-            return None
         blocked, moved, ignorance = self.model.masses(point[None])[0]
-        confidence = max(blocked, moved) + ignorance / 2
-        if ignorance <= self.max_ignorance and confidence >= self.min_confidence:
-            return bool(moved > blocked)
-        return None
+        verdict = bool(moved > blocked)
+        trusted = (
+            ignorance <= self.max_ignorance
+            and max(blocked, moved) + ignorance / 2 >= self.min_confidence
+            and point in self.familiar[verdict]
+            and not self._contradicts(point, verdict)
+        )
+        return verdict if trusted else None
+
+    def _contradicts(self, point: Array, verdict: bool) -> bool:
+        """Whether a feature that separates the classes by itself has the other class's value.
+
+        A weak push has the low force of a free joint, and may lie near a short move.
+        """
+        own, other = self.familiar[verdict].examples, self.familiar[not verdict].examples
+        top, bottom = other.max(axis=0), other.min(axis=0)
+        too_low = (own.min(axis=0) > top) & (point <= top)
+        too_high = (own.max(axis=0) < bottom) & (point >= bottom)
+        return bool((too_low | too_high).any())
 
     def save(self, path: str | Path) -> None:
         """Write plain JSON. An earlier file is replaced only once the new one is whole."""
@@ -116,10 +116,11 @@ class ContactClassifier:
             "gamma": self.model.gamma,
             "min_confidence": self.min_confidence,
             "max_ignorance": self.max_ignorance,
-            "max_distance": self.max_distance,
-            "spread": self.spread.tolist(),
-            "examples": self.examples.tolist(),
         }
+        for name, near in zip(_CLASSES, self.familiar, strict=True):
+            stored[f"{name}_radius"] = near.radius
+            stored[f"{name}_spread"] = near.spread.tolist()
+            stored[f"{name}_examples"] = near.examples.tolist()
         draft = Path(f"{path}.partial")
         draft.write_text(json.dumps(stored, indent=1, allow_nan=False) + "\n", encoding="utf-8")
         draft.replace(path)
@@ -151,19 +152,14 @@ class ContactClassifier:
             )
         names = _checked_names(stored["feature_names"])
         count = len(names)
-        mean, scale, spread = (
-            finite_array(key, stored[key], (count,)) for key in ("mean", "scale", "spread")
-        )
-        if min(scale.min(), spread.min()) <= 0:
-            raise InputError("scale and spread must be positive")
+        mean = finite_array("mean", stored["mean"], (count,))
+        scale = _positive("scale", stored["scale"], count)
         weights = finite_array("weights", stored["weights"], (2, count + 1))
         gamma = _within("gamma", stored["gamma"], 0.0, np.inf)
         return cls(
             feature_names=names,
             model=BeliefModel(mean, scale, weights, gamma, class_sets(2, "frame")),
-            examples=finite_array("examples", stored["examples"], (None, count)),
-            spread=spread,
-            max_distance=_within("max_distance", stored["max_distance"], 0.0, np.inf),
+            familiar=tuple(_stored_neighbourhood(stored, name, count) for name in _CLASSES),
             max_ignorance=_within("max_ignorance", stored["max_ignorance"], 0.0, 1.0),
             min_confidence=_within("min_confidence", stored["min_confidence"], 0.5, 1.0),
         )
@@ -199,8 +195,17 @@ def _within(name: str, value: Any, low: float, high: float) -> float:
     return number
 
 
-def _sample_of_each_kind(labels: Array) -> Array:
-    """Rows to keep as examples; drawing by class keeps a rare verdict recognisable."""
-    rng = np.random.default_rng(0)
-    kinds = [rng.permutation(np.flatnonzero(labels == kind)) for kind in (0, 1)]
-    return np.sort(np.concatenate([rows[: _KEPT_EXAMPLES // 2] for rows in kinds]))
+def _positive(name: str, values: Any, count: int) -> Array:
+    numbers = finite_array(name, values, (count,))
+    if numbers.min() <= 0:
+        raise InputError(f"{name} must be positive")
+    return numbers
+
+
+def _stored_neighbourhood(stored: dict[str, Any], name: str, count: int) -> Neighbourhood:
+    examples, spread, radius = (f"{name}_{part}" for part in ("examples", "spread", "radius"))
+    return Neighbourhood(
+        finite_array(examples, stored[examples], (None, count)),
+        _positive(spread, stored[spread], count),
+        _within(radius, stored[radius], 0.0, np.inf),
+    )

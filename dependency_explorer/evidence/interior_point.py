@@ -66,10 +66,16 @@ def residuals(objective: Objective, rows: Array, limits: Array, point: Optimum) 
 
 def maximise(objective: Objective, rows: Array, limits: Array) -> Optimum:
     """The best point found for: maximise f(m) subject to rows @ m <= limits on the simplex."""
-    size, count = rows.shape[1], len(rows)
-    scale = np.abs(rows).max(axis=1)
+    shifted = rows - limits[:, None]  # the same constraints, since sum m = 1
+    scale = np.abs(shifted).max(axis=1)
     scale[scale == 0] = 1.0
-    rows, limits = rows / scale[:, None], limits / scale + _LEEWAY
+    m, mu, nu, eta = _follow_path(objective, shifted / scale[:, None], np.full(len(rows), _LEEWAY))
+    return Optimum(m, mu / scale, nu - limits @ (mu / scale), eta)
+
+
+def _follow_path(objective: Objective, rows: Array, limits: Array) -> Optimum:
+    """Newton steps on the KKT conditions, while complementarity is tightened towards zero."""
+    count, size = rows.shape
     border = np.vstack([rows, np.ones(size)])
 
     # Each masses-then-slacks entry of `primal` pairs with the eta-then-mu entry of `dual`.
@@ -101,4 +107,4 @@ def maximise(objective: Objective, rows: Array, limits: Array) -> Optimum:
         fastest_shrink = max((-d_primal / primal).max(), (-d_dual / dual).max())
         length = _TO_BOUNDARY / max(fastest_shrink, _TO_BOUNDARY)
         primal, dual, nu = primal + length * d_primal, dual + length * d_dual, nu + length * d_nu
-    return best._replace(mu=best.mu / scale)
+    return best
