@@ -8,6 +8,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.geometry import frame
 
 FOCAL_LENGTH = 1.9  # In picture heights: long enough for furniture to keep its shape.
+FIELD_OF_VIEW = float(np.degrees(2 * np.arctan(0.5 / FOCAL_LENGTH)))  # From bottom to top.
 FILL = 0.86
 
 
@@ -36,11 +37,6 @@ class Camera:
     @property
     def eye(self) -> Array:
         return self.pose[:3, 3]
-
-    @property
-    def field_of_view(self) -> float:
-        """From the bottom of the picture to its top, in radians."""
-        return float(2 * np.arctan(0.5 / FOCAL_LENGTH))
 
     def project(self, points: Array, height: int) -> Array:
         """Column and row (..., 2) of world points (..., 3) in a picture `height` pixels high."""

@@ -38,7 +38,7 @@ def percent(probability: float) -> str:
 
 
 def shorten(name: str, length: int) -> str:
-    """One line of at most `length` characters. Names tend to differ at their ends, so those stay."""
+    """One line of at most `length` characters. Names tend to differ at the ends, which stay."""
     name = " ".join(name.split())
     if len(name) <= length:
         return name

@@ -17,7 +17,7 @@ from dependency_explorer.errors import InputError, require
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.model import Positions
 from dependency_explorer.scene.scene import Scene
-from dependency_explorer.views.picture import Stage
+from dependency_explorer.views.stage import Stage
 from dependency_explorer.views.style import INK, MUTED, WHITE, font
 
 PICTURE = (640, 480)
@@ -94,7 +94,7 @@ class VideoRecorder:
                 frame = Image.new("RGB", (PICTURE[0], PICTURE[1] + CAPTION_HEIGHT), INK)
                 frame.paste(stage.draw(moment.furniture, moment.arm, moment.width))
                 pen = ImageDraw.Draw(frame)
-                clock = f"{moment.time - moments[0].time:.0f} s, shown at {self.speed_up}× speed"
+                clock = f"{moment.time - moments[0].time:.0f} s, shown at {self.speed_up}x speed"
                 pen.text((PICTURE[0] - 12, 10), clock, MUTED, font(13), "ra")
                 lines = textwrap.wrap(moment.caption, 72, max_lines=2, placeholder=" …")
                 pen.text(
