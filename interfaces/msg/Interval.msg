@@ -1,0 +1,2 @@
+float64 lower
+float64 upper
