@@ -8,11 +8,11 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.locks.effort import EffortProfile
 from dependency_explorer.locks.evidence import OPEN, SHUT, Evidence
 from dependency_explorer.locks.inference import infer
+from dependency_explorer.locks.masters import Masters
 from dependency_explorer.locks.posterior import ERRATIC, FREE, SEIZED, Posterior
-from dependency_explorer.locks.prior import Prior, master_odds, shape_weights
+from dependency_explorer.locks.prior import Prior
 from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
 
-NEW_CUE = 0.3  # a smaller change in the prior of a master's shapes is not worth new inference
 SURELY_FREE = 0.997
 
 
@@ -23,8 +23,7 @@ class Belief:
         self.space = space
         self.evidence = [Evidence(space, joint) for joint in range(len(space))]
         self.profiles = [EffortProfile() for _ in space.joints]
-        self._master_odds = master_odds(space, prior)
-        self._shapes = np.tile(shape_weights(), (len(space), 1))
+        self._masters = Masters(space, prior)
         self._posteriors: dict[int, Posterior] = {}
 
     def p_locks(self, master: str, joint: str) -> float:
@@ -85,20 +84,21 @@ class Belief:
     def update(self, trial: Trial) -> None:
         if trial.moved is None:
             return
-        self.evidence[trial.joint].add(trial)
-        self._posteriors.pop(trial.joint, None)
-        profile = self.profiles[trial.joint]
+        joint, profile = trial.joint, self.profiles[trial.joint]
+        self.evidence[joint].add(trial)
+        self._posteriors.pop(joint, None)
         if trial.moved and len(trial.effort) and profile.add(trial.path, trial.effort):
-            shapes, before = shape_weights(profile.edge_odds()), self._shapes[trial.joint]
-            if np.abs(shapes - before).sum() > NEW_CUE * before.sum():
-                self._shapes[trial.joint] = shapes
-                self._posteriors.clear()
+            self._revise(self._masters.feel(joint, profile.edge_odds()))
+        self._revise(self._masters.learn(self.posterior(joint), self.evidence[joint]))
 
     def posterior(self, joint: int) -> Posterior:
         if joint not in self._posteriors:
-            lock_odds = self._master_odds[joint, :, None] * self._shapes
-            self._posteriors[joint] = infer(joint, self.evidence[joint], lock_odds)
+            self._posteriors[joint] = infer(joint, self.evidence[joint], self._masters.odds(joint))
         return self._posteriors[joint]
+
+    def unmoved(self) -> Array:
+        """Whether each joint has yet to be seen to move."""
+        return np.array([not evidence.moved for evidence in self.evidence])
 
     def lock_matrix(self) -> Array:
         """(joint, master): `p_locks` of every pair, in the order of the joints."""
@@ -109,6 +109,10 @@ class Belief:
 
     def state(self, joint: int, pose: Array) -> int:
         return SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
+
+    def _revise(self, prior_changed: bool) -> None:
+        if prior_changed:
+            self._posteriors.clear()
 
     def _about(self, joint: str) -> Posterior:
         return self.posterior(self.space.index(joint))

@@ -11,7 +11,7 @@ from scipy.special import gammaln
 
 from dependency_explorer.arrays import Array
 
-NOISE_CONFIDENCE = 8.0  # the noise estimate counts as this many samples
+NOISE_CONFIDENCE = 30.0  # the noise estimate counts as this many samples
 
 
 def segment_evidence(

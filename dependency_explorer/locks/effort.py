@@ -9,12 +9,12 @@ from dependency_explorer.locks.space import STATIONS
 
 BINS_PER_STEP = 3
 BINS = BINS_PER_STEP * (STATIONS - 1)
-HAZARD = 0.005  # prior chance of a change at a border between bins
+HAZARD = 0.002  # prior chance of a change at a border between bins
 TRANSIENT_BINS = 3  # dropped at both ends of a sweep: starting up, braking, an end stop
 FEWEST_BINS = 6
 ENOUGH_SWEEPS = 2
 NOISE_FLOOR = 0.02  # of the typical effort: no real profile is straighter
-NOISE_MARGIN = 1.3  # neighbouring samples share some noise, which differences hide
+NOISE_MARGIN = 1.6  # neighbouring samples share some noise, which differences hide
 
 
 class EffortProfile:
@@ -61,5 +61,5 @@ class EffortProfile:
 
 def _noise(values: Array) -> float:
     """The standard deviation, from differences, which steps and ramps hardly affect."""
-    differences = values[2:] - values[:-2]
+    differences = values[3:] - values[:-3]
     return float(1.4826 * np.median(np.abs(differences - np.median(differences))) / np.sqrt(2))

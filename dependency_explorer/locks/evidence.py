@@ -1,5 +1,7 @@
 """One joint's verdicts, reduced to what the likelihood needs."""
 
+import random
+
 import numpy as np
 
 from dependency_explorer.arrays import Array
@@ -27,6 +29,7 @@ class Evidence:
         self.proven = np.full((2, len(space), STATIONS, 2), np.nan, dtype=float)
         self.blocks: dict[tuple[int, ...], int] = {}
         self.moved = self.blocked = 0
+        self._labels: list[int] = []
 
     def add(self, trial: Trial) -> None:
         space, joint, stations = self._space, self._joint, station(trial.pose)
@@ -43,8 +46,14 @@ class Evidence:
         else:
             stations[joint] = 0
             key = (SHUT if space.perhaps_shut(trial.pose)[joint] else OPEN, *stations.tolist())
+            if key not in self.blocks:
+                self._labels.append(random.Random(len(self.blocks)).getrandbits(32))
             self.blocks[key] = self.blocks.get(key, 0) + 1
             self.blocked += 1
+
+    def labels(self) -> Array:
+        """An arbitrary number for each distinct block."""
+        return np.array(self._labels, dtype=float)
 
     def block_table(self) -> tuple[Array, Array, Array]:
         """Per distinct block: the joint's state, each joint's station, and the log-likelihood

@@ -29,7 +29,7 @@ _CRITERIA: dict[str, Criterion] = {
 STRATEGIES = tuple(_CRITERIA)
 
 # The least yield per attempt that is worth going on for, in the unit of `Scorer`.
-WORTHWHILE, WORTHWHILE_IN_DOUBT = 0.012, 0.003
+WORTHWHILE, THOROUGH = 0.025, 0.002
 DOUBT = (0.2, 0.97)
 NEWS = 0.01  # a verdict that was less likely than 1 minus this, at a new pose, is progress
 
@@ -125,7 +125,7 @@ class Explorer:
         rng = np.random.default_rng([self._seed, self._told])
         planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
         plan, sure = planner.best(rng), self._sure()
-        if plan is None or plan.rate < (WORTHWHILE if sure else WORTHWHILE_IN_DOUBT):
+        if plan is None or plan.rate < (WORTHWHILE if sure and self._plain() else THOROUGH):
             unexplained = self.belief.unexplained()
             self.stop_reason = "unexplained" if unexplained else "sure" if sure else "exhausted"
             return None
@@ -140,6 +140,11 @@ class Explorer:
         chances = np.append(belief.lock_matrix(), seized)
         tried = all(evidence.moved + evidence.blocked for evidence in belief.evidence)
         return tried and not ((chances > DOUBT[0]) & (chances < DOUBT[1])).any()
+
+    def _plain(self) -> bool:
+        """Whether every joint has a part in a lock, and none has two masters."""
+        locks = self.belief.lock_matrix() > 0.5
+        return bool((locks.any(axis=0) | locks.any(axis=1)).all() and locks.sum(axis=1).max() < 2)
 
     def _relevance(self, joint: int) -> Array:
         """How likely each joint is to stand in the way of this one, directly or down a chain."""

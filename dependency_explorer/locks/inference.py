@@ -7,26 +7,26 @@ one master at a time from the best smaller ones, from scratch after each verdict
 hypothesis is lost for good.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 from scipy.special import betaln
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks import prior
-from dependency_explorer.locks.evidence import OPEN, SHUT, WRONG_VERDICT, Evidence
+from dependency_explorer.locks.evidence import SHUT, WRONG_VERDICT, Evidence
 from dependency_explorer.locks.posterior import Posterior
-from dependency_explorer.locks.prior import HOLDS
+from dependency_explorer.locks.prior import FIRST, HOLDS, IS_BAND, STOP
 from dependency_explorer.locks.space import STATIONS
 
 CLAUSES_PER_MASTER = 24
 PARENTS = 32  # sets of each size that are grown further
 CHILDREN = 300  # sets of each size that are kept
 MOST_MASTERS = 6
-NEGLIGIBLE = 1e-7
+NEGLIGIBLE = 1e-6
+USELESS = -6.0  # log-likelihood ratio below which any hypothesis is far better without the lock
 
-_ALLOWS = 1 - HOLDS
 _HOLD_PRIOR = np.array([prior.HOLDS_ONLY_SHUT, 1 - prior.HOLDS_ONLY_SHUT])[:, None, None]
 
 
@@ -80,41 +80,58 @@ def infer(joint: int, evidence: Evidence, lock_odds: Array) -> Posterior:
 def _clauses(
     evidence: Evidence, lock_odds: Array, states: Array, stations: Array, penalty: Array
 ) -> _Clauses:
-    """Arrays over locks are (only shut or anywhere, masters, shapes)."""
-    joints, shapes = lock_odds.shape
-    weight = np.exp(evidence.moves.cumsum(axis=0) @ HOLDS.T) * (_HOLD_PRIOR * lock_odds)
+    joints = len(lock_odds)
     # Locks that explain the same blocks have the same sum of the blocks' random labels.
-    where = (states[:, None] * joints + np.arange(joints)) * STATIONS + stations
-    labels = np.random.default_rng(0).integers(2**32, size=len(states)).repeat(joints)
-    labelled = np.bincount(where.ravel(), labels, 2 * joints * STATIONS).reshape(2, joints, -1)
-    signature = labelled.cumsum(axis=0) @ HOLDS.T * joints + np.arange(joints)[:, None]
-    alive = np.flatnonzero(weight > 1e-6 * NEGLIGIBLE * lock_odds)
-    locks = alive[np.argsort(signature.take(alive))]
-    weight, signature = weight.take(locks), signature.take(locks)
-    starts = np.flatnonzero(np.diff(signature, prepend=-1))
-    total = np.add.reduceat(weight, starts)
-    anywhere, master, shape = np.unravel_index(locks[starts], (2, joints, shapes))
-    holds = HOLDS[shape[:, None], stations.T[master]] * (anywhere[:, None] | (states == SHUT))
-    misses = 1 - holds
+    where = ((states[:, None] * joints + np.arange(joints)) * STATIONS + stations).ravel()
+    explained, labelled = (
+        np.bincount(where, values.repeat(joints), evidence.moves.size).reshape(evidence.moves.shape)
+        for values in (-penalty, evidence.labels())
+    )
+    # Each of these is (only shut or anywhere, master, shape), flattened.
+    tables = np.array([evidence.moves, explained, labelled * joints]).cumsum(axis=1)
+    moves, explains, signature = (tables.reshape(-1, STATIONS) @ HOLDS.T).reshape(3, -1)
+    odds = (_HOLD_PRIOR * lock_odds).ravel()
+    locks = np.flatnonzero((moves + explains > USELESS) & (moves > -500) & (odds > 0))
+    anywhere, master, shape = (index.take(locks) for index in _lock_indices(joints))
+    weight = odds.take(locks) * np.exp(moves.take(locks))
+    example, clause = _groups(signature.take(locks) + master)
 
-    # Keep each master's best. A clause that explains only some blocks may be one of several.
-    merit = np.log(total) + misses @ penalty / 2
+    holds = HOLDS[shape[example, None], stations.T[master[example]]]
+    misses = 1 - holds * (anywhere[example, None] | (states == SHUT))
+    total = np.bincount(clause, weight)
+    # A clause that explains only some of the blocks may be one of several.
+    kept = _best_of_each(master[example], np.log(total) + misses @ penalty / 2)
+
+    # Shapes are intervals, so their sum is the running sum of their edges.
+    size = (len(total), 2, STATIONS + 1)
+    row = (2 * clause + anywhere) * size[2]
+    bands = weight * IS_BAND.take(shape)
+    signed = weight - 2 * bands
+    edges = np.bincount(row, bands, np.prod(size))
+    edges += np.bincount(row + FIRST.take(shape), signed, len(edges))
+    edges -= np.bincount(row + STOP.take(shape), signed, len(edges))
+    allows = edges.reshape(size)[kept, :, :-1].cumsum(axis=2) / total[kept, None, None]
+    only_shut = (1 - np.bincount(clause, weight * anywhere) / total)[kept]
+    allows = np.array([allows[:, 0] + allows[:, 1], only_shut[:, None] + allows[:, 1]]).clip(0, 1)
+    return _Clauses(master[example[kept]], np.log(total[kept]), misses[kept], allows, only_shut)
+
+
+@cache
+def _lock_indices(joints: int) -> Array:
+    return np.indices((2, joints, len(HOLDS))).reshape(3, -1)
+
+
+def _groups(keys: Array) -> tuple[Array, Array]:
+    """An example of each distinct key, and each key's group. Quick when keys come in runs."""
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    _, first, group = np.unique(keys[starts], return_index=True, return_inverse=True)
+    return starts[first], group.repeat(np.append(starts[1:], len(keys))[: len(starts)] - starts)
+
+
+def _best_of_each(master: Array, merit: Array) -> Array:
     order = np.lexsort((-merit, master))
     rank = np.arange(len(order)) - np.searchsorted(master[order], master[order])
-    kept = order[rank < CLAUSES_PER_MASTER]
-    kept = kept[np.argsort(-merit[kept], kind="stable")]
-
-    columns = locks % shapes + shapes * (locks >= joints * shapes)
-    rows = csr_matrix((weight, columns, np.append(starts, len(locks))), (len(starts), 2 * shapes))
-    sums = (rows @ _SUMMANDS)[kept] / total[kept, None]
-    only_shut = sums[:, -1]
-    allows = np.stack([sums[:, :STATIONS], sums[:, STATIONS:-1]])
-    return _Clauses(master[kept], np.log(total[kept]), misses[kept], allows, only_shut)
-
-
-_ONES = np.ones((len(HOLDS), 1))
-_SUMMANDS = np.block([[_ALLOWS, np.ones_like(HOLDS), _ONES], [_ALLOWS, _ALLOWS, 0 * _ONES]])
-assert (SHUT, OPEN) == (0, 1)
+    return order[rank < CLAUSES_PER_MASTER]
 
 
 def _grow(clauses: _Clauses, penalty: Array, log_total: float) -> list[tuple[Array, Array]]:

@@ -12,7 +12,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.evidence import OPEN, SHUT
 from dependency_explorer.locks.routes import LIKELY, Move, Route, Router
-from dependency_explorer.locks.space import STATIONS, station
+from dependency_explorer.locks.space import BLUR, STATIONS, station
 from dependency_explorer.locks.values import Outlook, Scorer
 from dependency_explorer.locks.workspace import Workspace
 
@@ -21,6 +21,7 @@ OPENING = 0.5  # seeing a joint move for the first time: it may be a master, and
 SWEEP = 0.3  # feeling the whole range of a joint
 LOOK_FURTHER = 0.1  # below this rate, plans through locked joints are weighed too
 
+OVERHEAD = 0.0
 SIDE_BENEFIT = 0.3  # the weight of what a move does for tests other than the plan's own
 DISCOURAGEMENT = 0.6  # per undecided verdict in a row
 DETOURS = 6
@@ -56,7 +57,7 @@ class Planner:
         self._allowed = reachable & self._space.far_enough(pose)
         self._usable = self._allowed.any(axis=1)
         self._interest = interest * self._usable * DISCOURAGEMENT**workspace.undecided
-        self._unmoved = np.array([not evidence.moved for evidence in belief.evidence])
+        self._unmoved = belief.unmoved()
         ground = workspace.new_ground(pose) * self._allowed
         self._sweep = SWEEP * ground * (self._interest * 0.2**workspace.unfelt)[:, None]
         # A first move goes to the further limit, to feel the most and to reveal any end stop.
@@ -88,7 +89,7 @@ class Planner:
         opening = OPENING * self._unmoved[joint]
         posterior, interest = self._belief.posterior(joint), self._interest[joint]
         value, p_free, after = self._scorer.outlook(posterior, state, station(pose), opening)
-        return Outlook(interest * value, p_free, interest * after)
+        return Outlook(interest * value, p_free, interest * after @ BLUR)
 
     def _short_plans(self) -> tuple[Array, Array, Array]:
         """For each first move (joint, station): the best rate, a score, and the joint tested.
@@ -107,21 +108,19 @@ class Planner:
 
         chance = p_free[:, None]
         own = value[:, None] + chance * self._sweep
-        pair = (own + chance * after.max(axis=0)) / (1 + chance)
-        rates, tests = (
-            np.maximum(own, pair),
-            np.where(own >= pair, joints[:, None], after.argmax(0)),
-        )
         movable = (self._allowed & (chance > LIKELY)) * chance
-        triple = ((own + shut_after) * movable).max(axis=(1, 2), initial=0)
-        shutting = np.where(can_shut, (value + triple) / 3, 0)
-        better = shutting > rates[joints, shut_station]
-        rates[joints[better], shut_station[better]] = shutting[better]
-        tests[joints[better], shut_station[better]] = joints[better]
+        triple = np.zeros_like(own)
+        onward = ((own + shut_after) * movable).max(axis=(1, 2))
+        triple[joints, shut_station] = can_shut * (value + onward)
+        gains = np.array([own, own + chance * after.max(axis=0), triple])
+        costs = np.array([np.ones_like(chance), 1 + chance, np.full_like(chance, 3)])
+        urgency = gains / (costs + OVERHEAD) * (1 + OVERHEAD)
+        tests = np.where(urgency.argmax(axis=0) == 1, after.argmax(axis=0), joints[:, None])
 
         prospects = np.maximum(after, shut_after / 2).sum(axis=0)
         stay = prospects[joints, station(self._pose)][:, None]
-        return rates, rates + SIDE_BENEFIT * chance * (prospects - stay) / 2, tests
+        scores = urgency.max(axis=0) + SIDE_BENEFIT * chance * (prospects - stay) / 2
+        return (gains / costs).max(axis=0), scores, tests
 
     def _detours(self, to_beat: float) -> Iterator[Plan]:
         """Plans that free a joint before they move it, or that set several masters."""

@@ -103,13 +103,16 @@ class Posterior:
         total = (self._belongs * self.clause_weight) @ self.allows[SHUT]
         return (total + _FLOOR) / (self.p_masters[:, None] + _FLOOR)
 
-    @cached_property
-    def guesses(self) -> list[Array]:
-        """The sets of clauses that give the best chance of freeing the joint."""
-        chance = self.allows[SHUT].max(axis=1)[self.members].prod(axis=0) * self.weight
+    def guesses(self, possible: Array) -> list[Array]:
+        """The sets of clauses that give the best chance of freeing the joint.
+
+        `possible` is (masters, stations): where each master stands or can be put.
+        """
+        best_case = (self.allows[SHUT] * possible[self.master]).max(axis=1)
+        chance = best_case[self.members].prod(axis=0) * self.weight
         chance[: FREE + 1] = 0
         best = np.argsort(-chance)[:GUESSES]
-        sets = self.members.T[best[chance[best] > 1e-3]]
+        sets = self.members.T[best[chance[best] > 1e-4]]
         return [clauses[self.master[clauses] != self.joint] for clauses in sets]
 
     @cached_property

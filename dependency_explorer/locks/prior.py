@@ -13,15 +13,18 @@ from dependency_explorer.errors import InputError
 from dependency_explorer.locks.joints import finite
 from dependency_explorer.locks.space import STATIONS, JointSpace
 
-SEIZED = 0.02
+SEIZED = 0.04
 ERRATIC = 0.002  # the joint follows a rule that no hypothesis expresses
 HOLDS_ONLY_SHUT = 0.5
-FURTHER_MASTER = 0.5  # scales the odds of each master after the first
+FURTHER_MASTER = 0.7  # scales the odds of each master after the first
 NEAREST = 0.05  # m; joints closer than this count as this close
 
 END_WINDOW, INNER_WINDOW, BAND = 0.4, 0.45, 0.15
-UNCUED = 0.1  # the share of locks whose edges cannot be felt
-CUE_TILT = (0.7, 3.0)  # how far a joint's profile may scale its odds of being a master
+INTERLOCK, INTERLOCK_WIDTH = 0.1, 4  # a further share: free only while the master is about shut
+UNCUED = 0.5  # the share of locks whose edges cannot be felt
+CUED = 3.0  # the most that cues may add to the odds that a joint is a master
+SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
+HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
 
 
 @dataclass(frozen=True)
@@ -44,31 +47,41 @@ def _shapes() -> tuple[Array, Array, Array, Array]:
         (INNER_WINDOW, inner, False, np.minimum(width / 3, 3 / width)),
         (BAND, inner & (width <= 0.75 * STATIONS), True, np.minimum(width / 8, 8 / width)),
     ]
-    inside = (first[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < stop[:, None])
     parts = [
-        (first[some], stop[some], inside[some] == band, share * odds[some] / odds[some].sum())
+        (first[some], stop[some], np.full(some.sum(), band), share * odds[some] / odds[some].sum())
         for share, some, band, odds in kinds
     ]
-    firsts, stops, holds, chances = map(np.concatenate, zip(*parts, strict=True))
-    return firsts, stops, holds.astype(float), chances
+    firsts, stops, bands, chances = map(np.concatenate, zip(*parts, strict=True))
+    return firsts, stops, bands, chances
 
 
-# HOLDS is (shapes, stations): 1 where a lock of that shape holds.
-_FIRST, _STOP, HOLDS, _PLAIN = _shapes()
+# A shape's window or band covers the stations FIRST <= station < STOP.
+FIRST, STOP, IS_BAND, _PLAIN = _shapes()
+_INSIDE = (FIRST[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < STOP[:, None])
+HOLDS = np.equal(_INSIDE, IS_BAND[:, None]).astype(float)  # (shapes, stations)
 
 
-def shape_weights(edge_odds: Array | None = None) -> Array:
+def shape_weights(shut_station: int, edge_odds: Array | None = None) -> Array:
     """The prior of each shape, tilted towards edges at which the master's effort changes.
 
-    The sum is 1 without cues, and more for a joint that feels like part of a lock.
+    The sum is 1 before any sweep, and more for a joint that feels like part of a lock.
     """
+    interlocks = _INSIDE[:, shut_station] & ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
+    plain = (1 - INTERLOCK) * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
     if edge_odds is None:
-        return _PLAIN
+        return plain
     odds = np.concatenate([[1], edge_odds, [1]])
-    cued = _PLAIN * odds[_FIRST] * odds[_STOP]
-    felt = (1 - UNCUED) * min(cued.sum(), 1) + 1e-9
-    weights = UNCUED * _PLAIN + felt * cued / (cued.sum() + 1e-300)
-    return weights / weights.sum() * np.clip(cued.sum(), *CUE_TILT)
+    cued = _PLAIN * odds[FIRST] * odds[STOP]
+    total = cued.sum()
+    return UNCUED * plain + cued * min(1 - UNCUED, CUED / total)
+
+
+def shared_weights(weights: Array, window: Array) -> Array:
+    """A master's shapes, given that it frees another joint with chance `window` at each station."""
+    known = np.where(window > 0.97, 1, np.where(window < 0.03, -1, 0))
+    disagreements = HOLDS @ known
+    same = weights * np.exp(-5 * (disagreements - disagreements.min()))
+    return (1 - SAME_WINDOW) * weights + SAME_WINDOW * min(weights.sum(), 1) * same / same.sum()
 
 
 def master_odds(space: JointSpace, prior: Prior) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.evidence import SHUT
-from dependency_explorer.locks.space import station
+from dependency_explorer.locks.space import BLUR, station
 
 LIKELY = 0.6
 WORTH_A_MOVE = 0.1  # gain in the chance of being free
@@ -33,18 +33,20 @@ class Router:
 
     def __init__(self, belief: Belief, reachable: Array) -> None:
         self._belief, self._space, self.reachable = belief, belief.space, reachable
+        self._possible = reachable & ~belief.unmoved()[:, None]
 
     def settings(self, joint: int, pose: Array) -> Iterator[dict[int, int]]:
         """Stations of its masters that may free the joint, the most promising first."""
         posterior, stations = self._belief.posterior(joint), station(pose)
+        possible = self._possible.copy()
+        possible[np.arange(len(pose)), stations] = True
         seen = []
-        for clauses in posterior.guesses:
+        for clauses in posterior.guesses(possible):
             setting = {}
             for clause in clauses:
                 master = int(posterior.master[clause])
                 allows = posterior.allows[SHUT, clause] * posterior.windows[master]
-                middle = np.convolve(allows, [1e-3, 1, 1e-3], "same")  # clear of the edges
-                best = int(np.argmax(middle * self.reachable[master]))
+                best = int(np.argmax(allows @ BLUR * possible[master]))
                 good = allows[stations[master]] >= (1 - WORTH_A_MOVE) * allows[best]
                 setting[master] = int(stations[master]) if good else best
             if setting not in seen:

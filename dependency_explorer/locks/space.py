@@ -12,12 +12,20 @@ from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.locks.joints import Joint, Observation, finite
 
 MAX_JOINTS = 200
-STATIONS = 37  # evenly spaced positions, limits included, at which a master is told apart
+# Evenly spaced positions, limits included, at which a master is told apart. The number of steps is
+# prime, so that no station falls on the round figure where a maker would put a window's edge.
+STATIONS = 38
 STEP = 1 / (STATIONS - 1)
 OVERSHOOT = 0.1  # a reading further past a limit, in ranges, is a mistake
 
 # How far from shut a bolt still holds is not known: surely this near, and perhaps this near.
 SURELY_SHUT, PERHAPS_SHUT = 0.02, 0.07
+
+
+# Multiplying by BLUR lets each station's neighbours count a little, since targets are missed and
+# edges are not known exactly. It draws targets to the middle of a window.
+_NEARNESS = 0.5 ** np.abs(np.arange(STATIONS) - np.arange(STATIONS)[:, None])
+BLUR = 0.8 * np.eye(STATIONS) + 0.2 * _NEARNESS / _NEARNESS.sum(axis=0)
 
 
 class Trial(NamedTuple):
