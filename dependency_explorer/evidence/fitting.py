@@ -93,8 +93,9 @@ class _BeliefDual:
     def __init__(self, z: Array, labels: Array, sets: Array, epsilon: float, softness: float):
         self.classes = sets.shape[1]
         self.samples = len(z)
-        self.epsilon = epsilon
+        self.allowed_ignorance = epsilon * np.log(self.classes)
         self.sets = (sets if epsilon else sets[:0]).astype(float)
+        self.log_sizes = np.log(self.sets.sum(axis=1))
         self.blocks = list(design_blocks(z, self.classes + len(self.sets)))
         self.softness = np.append(np.full(z.shape[1], softness), 0.0)  # intercepts are exempt
         sums = [np.bincount(labels, column) for column in z.T]
@@ -110,24 +111,25 @@ class _BeliefDual:
     def __call__(self, point: Array) -> tuple[float, Array]:
         beta, alpha, gamma = self.unpack(point)
         weights, magnitudes = beta - alpha, beta + alpha
-        log_z, set_masses = 0.0, np.zeros(len(self.sets))
-        centre, half_width = np.zeros((2, *weights.shape))
+        prices = gamma * self.log_sizes
+        log_z = ignorance = 0.0
+        brackets = np.zeros((2, *weights.shape))  # centres, then half widths
         for block in self.blocks:
-            masses, logs = softmax(set_scores(weights, magnitudes, gamma, self.sets, block))
+            masses, logs = softmax(set_scores(weights, magnitudes, prices, self.sets, block))
             half_doubt = self.sets.T @ masses[self.classes :] / 2  # (Pl - Bel) / 2 of each class
             log_z += logs.sum()
-            set_masses += masses[self.classes :].sum(axis=1)
-            centre += (masses[: self.classes] + half_doubt) @ block[0].T
-            half_width += half_doubt @ block[1].T
-        upper, lower = (centre + half_width) / self.samples, (centre - half_width) / self.samples
-        allowed = self.epsilon * np.log(self.classes)
-        ignorance = set_masses @ np.log(self.sets.sum(axis=1)) / self.samples
+            ignorance += (self.log_sizes @ masses[self.classes :]).sum()
+            brackets[0] += (masses[: self.classes] + half_doubt) @ block[0].T
+            brackets[1] += half_doubt @ block[1].T
+        centre, half_width = brackets / self.samples
+        excess = centre - self.empirical
+        ridge = self.softness * point[:-1].reshape(brackets.shape)
 
-        ridge = np.sum(self.softness * (beta**2 + alpha**2)) / 2
-        value = log_z / self.samples - np.sum(weights * self.empirical) + gamma * allowed + ridge
-        d_beta = upper - self.empirical + self.softness * beta
-        d_alpha = self.empirical - lower + self.softness * alpha
-        return value, np.append([d_beta, d_alpha], allowed - ignorance)
+        value = log_z / self.samples - np.vdot(weights, self.empirical)
+        value += gamma * self.allowed_ignorance + ridge.ravel() @ point[:-1] / 2
+        d_beta, d_alpha = half_width + excess + ridge[0], half_width - excess + ridge[1]
+        d_gamma = self.allowed_ignorance - ignorance / self.samples
+        return value, np.concatenate([d_beta, d_alpha, d_gamma], axis=None)
 
 
 def _minimise(

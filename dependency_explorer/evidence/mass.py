@@ -47,7 +47,7 @@ class MassFunction:
                     f"a frame of {len(self.frame)} elements has {expected} non-empty subsets, "
                     f"but there are {count} masses"
                 )
-        _read_only(self.masses)
+        _sealed(self.masses)
 
     def __repr__(self) -> str:
         return f"MassFunction({self.focal_sets()}, frame={self.frame})"
@@ -64,19 +64,19 @@ class MassFunction:
     @cached_property
     def beliefs(self) -> Array:
         """Bel(A): the mass of the subsets of A."""
-        return _read_only(np.minimum(subsets.subset_sums(self.masses), 1.0))
+        return _sealed(subsets.subset_sums(self.masses))
 
     @cached_property
     def plausibilities(self) -> Array:
         """Pl(A): the mass of the sets that meet A."""
         against = np.append(self.beliefs[-2::-1], 0.0)
         # The subtraction can round a tiny mass away, but Pl is never below Bel.
-        return _read_only(np.maximum(self.beliefs[-1] - against, self.beliefs))
+        return _sealed(np.maximum(self.beliefs[-1] - against, self.beliefs))
 
     @cached_property
     def commonalities(self) -> Array:
         """Q(A): the mass of the supersets of A."""
-        return _read_only(np.minimum(subsets.superset_sums(self.masses), 1.0))
+        return _sealed(subsets.superset_sums(self.masses))
 
     def belief(self, subset: Any) -> float:
         return self._look_up(self.beliefs, subset, empty=0.0)
@@ -146,9 +146,12 @@ def _checked_masses(values: ArrayLike) -> Array:
         raise InputError(f"masses cannot be negative, but one is {masses.min():g}")
     if abs((total := masses.sum()) - 1) > _SUM_TOLERANCE:
         raise InputError(f"masses must sum to 1, not {total:.9g}")
-    return masses / total
+    masses /= total
+    return masses
 
 
-def _read_only(array: Array) -> Array:
+def _sealed(array: Array) -> Array:
+    """Undo any rounding past 1, and forbid further changes."""
+    array[array > 1] = 1.0
     array.flags.writeable = False
     return array

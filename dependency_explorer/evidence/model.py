@@ -57,8 +57,9 @@ class BeliefModel:
     def _blocks_of_masses(self, inputs: Array) -> Iterator[Array]:
         with np.errstate(over="ignore"):
             z = np.clip((inputs - self.mean) / self.scale, -_FARTHEST, _FARTHEST)
+        prices = self.gamma * np.log(self.sets.sum(axis=1))
         for block in design_blocks(z, len(self.weights) + len(self.sets)):
-            scores = set_scores(self.weights, np.abs(self.weights), self.gamma, self.sets, block)
+            scores = set_scores(self.weights, np.abs(self.weights), prices, self.sets, block)
             yield softmax(scores)[0]
 
 
@@ -88,11 +89,16 @@ def design_blocks(z: Array, outcomes: int) -> Iterator[Array]:
         yield block
 
 
-def set_scores(weights: Array, magnitudes: Array, gamma: float, sets: Array, block: Array) -> Array:
-    """s_A as (K + S, n), by max(w z, 0) = (w z + |w| |z|) / 2 with `magnitudes` for |w|."""
+def set_scores(
+    weights: Array, magnitudes: Array, prices: Array, sets: Array, block: Array
+) -> Array:
+    """s_A as (K + S, n), by max(w z, 0) = (w z + |w| |z|) / 2.
+
+    `magnitudes` stands for |w|, and `prices` for gamma log|A|.
+    """
     singletons = weights @ block[0]
     support = (singletons + magnitudes @ block[1]) / 2
-    return np.vstack([singletons, sets @ support - gamma * np.log(sets.sum(axis=1))[:, None]])
+    return np.concatenate([singletons, sets @ support - prices[:, None]])
 
 
 def softmax(scores: Array) -> tuple[Array, Array]:

@@ -42,8 +42,9 @@ def _is_subset(bits: int) -> Array:
 def _transform(values: Array, relation: Array) -> Array:
     # The transform is a Kronecker power. Each small product deals with the highest bits and
     # rotates them to the low end, so one full turn restores the order.
-    table = np.append(0.0, values)
+    table, spare = np.append(0.0, values), np.empty(len(values) + 1)
     for left in range(len(values).bit_length(), 0, -_BITS_AT_ONCE):
         width = 2 ** min(left, _BITS_AT_ONCE)
-        table = table.reshape(width, -1).T @ relation[:width, :width]
-    return table.ravel()[1:]
+        np.matmul(table.reshape(width, -1).T, relation[:width, :width], spare.reshape(-1, width))
+        table, spare = spare, table
+    return table[1:]
