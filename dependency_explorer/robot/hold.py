@@ -96,7 +96,9 @@ def has_slipped(width: Array | float, grasped_width: float) -> Array:
     return np.abs(width - grasped_width) > max(0.002, 0.25 * grasped_width)
 
 
-def handle_offset(robot: Robot, scene: Scene, name: str, at: Positions, hand: Array) -> float | None:
+def handle_offset(
+    robot: Robot, scene: Scene, name: str, at: Positions, hand: Array
+) -> float | None:
     """How far the joint stands from `at`, if `hand` is on its handle.
 
     Zero if placing errors explain the difference, and None if the hand is somewhere else.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dependency_explorer.attempts import Ending, Record
-from dependency_explorer.errors import ExplorerError, InputError
+from dependency_explorer.errors import ExplorerError, InputError, unknown_name
 
 VERSION = 1
 
@@ -31,7 +31,7 @@ class Settings:
     """All that the belief needs besides the journal.
 
     `scene` and `robot` are shipped names or absolute paths. `untested` gives the reason for each
-    joint that the arm cannot work.
+    joint that the arm cannot work. `earlier` is what runs before this one observed.
     """
 
     scene: str
@@ -40,6 +40,21 @@ class Settings:
     seed: int
     joints: list[WorkableJoint]
     untested: dict[str, str] = field(default_factory=dict)
+    earlier: list[Record] = field(default_factory=list)
+
+    def joint(self, name: str) -> WorkableJoint:
+        if name in self.untested:
+            raise InputError(f"the arm cannot work {name!r}: {self.untested[name]}")
+        for joint in self.joints:
+            if joint.name == name:
+                return joint
+        raise unknown_name("joint", name, (joint.name for joint in self.joints))
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Settings":
+        """The inverse of `dataclasses.asdict`."""
+        joints = [WorkableJoint(**joint) for joint in data["joints"]]
+        return cls(**{**data, "joints": joints, "earlier": list(map(_record, data["earlier"]))})
 
 
 class RunFolder:
@@ -50,8 +65,12 @@ class RunFolder:
         self.journal = path / "journal.jsonl"
 
     def check_unused(self) -> None:
-        if any((self.path / name).exists() for name in ("run.json", "journal.jsonl", "result.json")):
-            raise InputError(f"{self.path} already holds a run: resume it, or choose another folder")
+        if any(
+            (self.path / name).exists() for name in ("run.json", "journal.jsonl", "result.json")
+        ):
+            raise InputError(
+                f"{self.path} already holds a run: resume it, or choose another folder"
+            )
 
     def create(self, settings: Settings) -> None:
         self.check_unused()
@@ -63,8 +82,7 @@ class RunFolder:
         if not file.is_file():
             raise InputError(f"{self.path} holds no run: it has no run.json")
         try:
-            data = _parse(file.read_bytes())
-            return Settings(**{**data, "joints": [WorkableJoint(**j) for j in data["joints"]]})
+            return Settings.from_dict(_parse(file.read_bytes()))
         except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{file} is damaged: {error}") from error
 
@@ -75,8 +93,7 @@ class RunFolder:
             if not line.strip():
                 continue
             try:
-                data = _parse(line)
-                records.append(Record(**{**data, "ending": Ending(data["ending"])}))
+                records.append(_record(_parse(line)))
             except (ValueError, TypeError, KeyError) as error:
                 raise InputError(f"{self.journal}, line {number} is damaged: {error}") from error
         return records
@@ -126,6 +143,10 @@ class RunFolder:
         except OSError as error:
             draft.unlink(missing_ok=True)
             raise ExplorerError(f"cannot write {target}: {error.strerror}") from error
+
+
+def _record(data: dict[str, Any]) -> Record:
+    return Record(**{**data, "ending": Ending(data["ending"])})
 
 
 def _dump(data: dict[str, Any], indent: int | None = None) -> bytes:

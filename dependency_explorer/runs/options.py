@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+_FAILURES = ("fault", "lost_joint")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -19,3 +21,10 @@ class Options:
     knowledge: Path | None = None
     classifier: Path | None = None
     max_attempts: int | None = None
+
+    def exit_code(self, stop_reason: str | None) -> int:
+        """Zero for a run that ended with a finding, or with the wanted joint open."""
+        if stop_reason == "cancelled":
+            return 130
+        failed = stop_reason != "opened" if self.open_joint else stop_reason in _FAILURES
+        return int(failed)

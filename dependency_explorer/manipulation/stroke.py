@@ -1,0 +1,137 @@
+"""Work a joint whose handle the hand holds, without passing the force limit.
+
+A probe moves the setpoint only as far as takes a held hand to the limit, so it is safe whatever
+the controller checks and however late a message comes. Once the joint has moved, a sweep takes it
+the rest of the way, under path tolerances that make the controller itself stop at the limit.
+"""
+
+import numpy as np
+
+from dependency_explorer.manipulation.driver import Driver, Touch
+from dependency_explorer.manipulation.planner import Planner
+from dependency_explorer.manipulation.timing import timed
+from dependency_explorer.robot.hold import BLOCKED_SHARE, Hold, has_slipped
+from dependency_explorer.scene.model import Positions
+
+_GUARD_SHARE, _SIDE_SHARE = 1.15, 0.5
+_MAX_PROBES, _MAX_SWEEPS = 40, 40
+_RAMP = 0.2
+
+
+class Stroke:
+    """`travel` is how far the joint has gone since the hand took hold."""
+
+    def __init__(self, planner: Planner, driver: Driver, name: str, positions: Positions) -> None:
+        self._planner, self._driver, self._compliance = planner, driver, planner.compliance
+        self._name, self._positions = name, positions
+        self._joint = planner.scene.joints[name]
+        self._touch = driver.feel()
+        self._width = self._touch.width
+        self._hold = Hold.of(planner.robot, planner.scene, name, positions, self._touch.pose)
+        self._slipped = False
+        self.travel = 0.0
+
+    def work(self, travel: float) -> None:
+        """Try for `travel`. A joint that will not go that way is tried the other way too."""
+        joint, start = self._joint, self._positions[self._name]
+        enough = 1.2 * joint.min_travel
+        sign = np.sign(travel)
+        if self._probe(sign * max(min(abs(travel), enough), 0.9 * joint.min_travel)):
+            self._sweep(travel)
+        elif abs(self.travel) < 0.6 * joint.min_travel and not self._slipped:
+            # What stopped it may be an end stop that is not quite where the scene says.
+            room = start - joint.lower if sign > 0 else joint.upper - start
+            self.unload()
+            if room > joint.min_travel and self._probe(-sign * joint.min_travel):
+                self._probe(0.0)
+        self.unload()
+
+    def unload(self) -> None:
+        for _ in range(8):
+            self._driver.relax()
+            self._note(self._driver.feel())
+            if self._load(self._touch) < 0.15:
+                break
+
+    def _probe(self, goal: float) -> bool:
+        """Push towards `goal` in steps that each stop at the limit. Returns whether it got there."""
+        hold, sign = self._hold, np.sign(goal - self.travel)
+        tried = 0
+        for _ in range(_MAX_PROBES):
+            touch, remaining = self._touch, sign * (goal - self.travel)
+            if self._slipped or remaining < 0.15 * self._joint.min_travel:
+                return not self._slipped
+            effort = sign * hold.effort(touch.pose, touch.wrench)
+            tried += effort > (0.05 + BLOCKED_SHARE) * hold.effort_limit
+            if tried == 2:
+                break
+            give = self._compliance.give(hold, touch.posture)
+            wanted = min(effort / hold.effort_limit + remaining / give, 1.0)
+            change = sign * wanted * hold.effort_limit * hold.unit_wrench(touch.pose) - touch.wrench
+            setpoint = self._driver.setpoint + self._compliance.lead(touch.posture, change)
+            seconds = give / self._compliance.safe_speed(hold, touch.posture)
+            path = np.array([touch.posture, setpoint])
+            tolerance = 2 * np.abs(setpoint - touch.posture) + self._compliance.free_tolerance(
+                touch.posture, hold.force_limit, hold.torque_limit
+            )
+            speed = self._planner.robot.speed
+            self._driver.run(timed(path, seconds, speed, tolerance, 0.1), self._overloads)
+            self._note(self._driver.settle())
+        return False
+
+    def _sweep(self, goal: float) -> None:
+        hold, compliance, min_travel = self._hold, self._compliance, self._joint.min_travel
+        sign, pace = np.sign(goal - self.travel), 1.0
+        for _ in range(_MAX_SWEEPS):
+            if self._slipped or sign * (goal - self.travel) < min_travel:
+                self._probe(goal)
+                return
+            here = {**self._positions, self._name: self._positions[self._name] + self.travel}
+            path = self._planner.stroke(
+                self._name, here, hold, self._touch.posture, goal - self.travel
+            )
+            if abs(path.travel) < 0.5 * min_travel:
+                return
+            # One set of tolerances serves only as long as the arm's leverage stays much the same.
+            tolerances = np.array([compliance.stroke_tolerance(hold, q) for q in path.postures])
+            alike = (np.abs(np.log(tolerances / tolerances[0])) < 0.4).all(axis=1)
+            count = max(2, int(np.cumprod(alike).sum()))
+            postures = path.postures[:count]
+            travel = abs(path.travel) * (count - 1) / (len(path.postures) - 1)
+            speed = pace * min(compliance.safe_speed(hold, q) for q in postures[[0, -1]])
+            trajectory = timed(
+                postures,
+                travel / speed,
+                self._planner.robot.speed,
+                tolerances[:count].min(axis=0),
+                _RAMP,
+            )
+            before = self.travel
+            finished = self._driver.run(trajectory, self._strains)
+            self._note(self._driver.settle())
+            if not finished:
+                # Held, stiff, pulled sideways or lagging: only a probe can tell which.
+                step = sign * min(sign * (goal - self.travel), 0.6 * min_travel)
+                if not self._probe(self.travel + step):
+                    return
+                pace *= 0.7 if abs(self.travel - before) < 3 * min_travel else 1.0
+
+    def _note(self, touch: Touch) -> None:
+        self._touch = touch
+        self._overloads(touch)
+
+    def _load(self, touch: Touch) -> float:
+        hold = self._hold
+        effort = abs(hold.effort(touch.pose, touch.wrench))
+        return max(effort / hold.effort_limit, touch.force / hold.force_limit)
+
+    def _overloads(self, touch: Touch) -> bool:
+        self._slipped |= bool(has_slipped(touch.width, self._width))
+        if not self._slipped:
+            turn = self._hold.travel(touch.pose[None])[0] - self.travel
+            self.travel += (turn + np.pi) % (2 * np.pi) - np.pi
+        return self._slipped or self._load(touch) > _GUARD_SHARE
+
+    def _strains(self, touch: Touch) -> bool:
+        side = self._hold.side_force(touch.pose, touch.wrench) / self._hold.force_limit
+        return self._overloads(touch) or self._load(touch) > 1.0 or side > _SIDE_SHARE

@@ -1,0 +1,128 @@
+"""The arm and the furniture in one PyBullet world, seen through noisy sensors."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dependency_explorer.arrays import Array
+from dependency_explorer.robot.description import Robot
+from dependency_explorer.robot.hardware import ArmState
+from dependency_explorer.scene.bullet import add_shape, connect
+from dependency_explorer.scene.model import Positions
+from dependency_explorer.scene.scene import Scene
+from dependency_explorer.scene.secrets import Secrets
+from dependency_explorer.sim.arm import SimArm
+from dependency_explorer.sim.controller import TrajectoryController
+from dependency_explorer.sim.furniture import Furniture
+
+# Standard deviations, in SI units.
+POSITION_NOISE = 5e-5
+EFFORT_NOISE = 0.02
+WRENCH_NOISE = np.array([0.2, 0.2, 0.2, 0.005, 0.005, 0.005])
+
+
+@dataclass(frozen=True, eq=False)
+class Flaws:
+    """Ways in which the world differs from what the robot was told.
+
+    Attributes:
+        offset: Misplaces the furniture, in its own root's frame.
+        wrench_bias: Added to each reading of the wrist sensor.
+        friction: Replaces that of some furniture joints, in N or Nm.
+        grip_friction: The fingers' coefficient of friction.
+        ignores_tolerances: The controller reports success whatever happens.
+        lag: Seconds by which the arm trails its setpoints.
+    """
+
+    offset: Array = field(default_factory=lambda: np.eye(4))
+    wrench_bias: Array = field(default_factory=lambda: np.zeros(6))
+    friction: Mapping[str, float] = field(default_factory=dict)
+    grip_friction: float = 2.0
+    ignores_tolerances: bool = False
+    lag: float = 0.0
+
+
+class Simulator:
+    """`peak_force` and `peak_torque` are the largest true push and twist at the wrist so far."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        scene: Scene,
+        secrets: Secrets,
+        seed: int = 0,
+        gui: bool = False,
+        positions: Positions | None = None,
+        flaws: Flaws | None = None,
+    ) -> None:
+        self.robot, self._flaws = robot, flaws or Flaws()
+        self._period = 1 / robot.control_rate
+        self._steps = 0
+        self._noise = np.random.default_rng(seed)
+        self._client = client = connect(gui)
+        client.setGravity(0, 0, -9.81)
+        client.setPhysicsEngineParameter(
+            fixedTimeStep=self._period, numSolverIterations=50, deterministicOverlappingPairs=1
+        )
+        for obstacle in scene.obstacles:
+            add_shape(client, obstacle)
+        placed = replace(scene, pose=scene.pose @ self._flaws.offset)
+        start = {**scene.start, **(positions or {})}
+        self._furniture = Furniture(
+            client, placed, secrets, start, self._flaws.friction, self._period
+        )
+        self._arm = SimArm(client, robot, self._flaws.grip_friction)
+        self.controller = TrajectoryController(self._arm.position, self._flaws.ignores_tolerances)
+        self._setpoints: deque[tuple[Array, Array]] = deque(
+            maxlen=1 + round(self._flaws.lag * robot.control_rate)
+        )
+        self.peak_force = self.peak_torque = 0.0
+        if gui:
+            target = scene.grasp_pose(next(iter(scene.joints)), start)[:3, 3]
+            client.configureDebugVisualizer(client.COV_ENABLE_GUI, 0)
+            client.resetDebugVisualizerCamera(1.3, -35, -25, target.tolist())
+        self.step()
+
+    @property
+    def time(self) -> float:
+        return self._steps * self._period
+
+    def step(self) -> None:
+        self.controller.update(self._arm.position, self._period)
+        self._setpoints.append((self.controller.desired, self.controller.desired_velocity))
+        self._arm.drive(*self._setpoints[0])
+        self._furniture.apply_forces()
+        self._client.stepSimulation()
+        self._arm.measure()
+        self._steps += 1
+        force, torque = self._arm.contact_load()
+        self.peak_force = max(self.peak_force, force)
+        self.peak_torque = max(self.peak_torque, torque)
+
+    def read(self) -> ArmState:
+        arm, noise = self._arm, self._noise
+        load = self.efforts()
+        if self.robot.sensor:
+            load = (
+                arm.wrist_wrench() + self._flaws.wrench_bias + WRENCH_NOISE * noise.normal(size=6)
+            )
+        position = noise.normal(arm.position, POSITION_NOISE)
+        return ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
+
+    def efforts(self) -> Array:
+        return self._arm.effort + EFFORT_NOISE * self._noise.normal(size=len(self._arm.effort))
+
+    def furniture_positions(self) -> dict[str, float]:
+        return dict(self._furniture.positions)
+
+    def grip(self, width: float, force: float) -> None:
+        self._arm.grip(width, force)
+
+    def disturb(self, joint: str, position: float) -> None:
+        """Someone other than the robot moves a joint."""
+        self._furniture.disturb(joint, position)
+
+    def close(self) -> None:
+        self._client.disconnect()
