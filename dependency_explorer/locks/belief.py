@@ -14,6 +14,7 @@ from dependency_explorer.locks.prior import Prior
 from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
 
 SURELY_FREE = 0.997
+EDGE_WARINESS = 0.4
 
 
 class Belief:
@@ -67,8 +68,8 @@ class Belief:
         """
         index, locked = self.space.index(master), self.space.index(joint)
         chance = self.posterior(locked).windows[index]
-        proven = self.evidence[locked].proven[:, index]
-        proven = proven.transpose(1, 0, 2).reshape(STATIONS, -1)
+        evidence = self.evidence[locked]
+        proven = np.column_stack([evidence.lowest[index], evidence.highest[index]])
         seen = ~np.isnan(proven).all(axis=1)
         if not seen.any():
             return []
@@ -95,6 +96,10 @@ class Belief:
         if joint not in self._posteriors:
             self._posteriors[joint] = infer(joint, self.evidence[joint], self._masters.odds(joint))
         return self._posteriors[joint]
+
+    def footing(self) -> Array:
+        """(joints, stations): 1, or less near a change in effort, where a window may end."""
+        return 1 - EDGE_WARINESS * np.array([profile.near_change for profile in self.profiles])
 
     def unmoved(self) -> Array:
         """Whether each joint has yet to be seen to move."""

@@ -24,6 +24,7 @@ class EffortProfile:
         self.sweeps = np.zeros(BINS, dtype=int)
         self._evidence = np.zeros((BINS + 1, BINS + 1))
         self._change = np.full(BINS + 1, HAZARD)
+        self.near_change = np.zeros(STATIONS)  # the chance of one within about a station
 
     def add(self, path: Array, effort: Array) -> bool:
         """Take in a sweep, with `path` in fractions of the range. False if it adds nothing."""
@@ -44,6 +45,8 @@ class EffortProfile:
         self._evidence += segment_evidence(values - np.median(seen), noise, spread, 2 * spread)
         self._change = change_probability(self._evidence, HAZARD)
         self._change[[0, -1]] = 0
+        nearby = np.convolve(self._change, [0.5, 1, 1, 1, 1, 1, 0.5], "same")
+        self.near_change = np.minimum(nearby[::BINS_PER_STEP], 1)
         return True
 
     def edge_odds(self) -> Array:

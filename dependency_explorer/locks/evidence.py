@@ -1,15 +1,36 @@
 """One joint's verdicts, reduced to what the likelihood needs."""
 
 import random
+from typing import NamedTuple
 
 import numpy as np
 
 from dependency_explorer.arrays import Array
-from dependency_explorer.locks.space import STATIONS, JointSpace, Trial, station
+from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
 
 WRONG_VERDICT = 0.03
 WRONG_TRAVEL = 0.001  # a "moved" whose path shows the travel is hardly ever wrong
 SHUT, OPEN = 0, 1
+APART = 0.02 * STEP  # positions nearer than this are the same
+
+
+class Blocks(NamedTuple):
+    """The distinct blocked attempts.
+
+    Attributes:
+        state: (blocks,) SHUT or OPEN.
+        stations: (blocks, masters)
+        beyond: (blocks, masters): -1 or 1 where a master stood below or above all the positions
+            of the same station at which the joint moved. A window may end between the two.
+        penalty: (blocks,) log-likelihood ratio against a hypothesis that leaves it unexplained.
+        label: (blocks,) an arbitrary whole number.
+    """
+
+    state: Array
+    stations: Array
+    beyond: Array
+    penalty: Array
+    label: Array
 
 
 class Evidence:
@@ -19,45 +40,47 @@ class Evidence:
 
     Attributes:
         moves: (SHUT or OPEN, master, station): log-likelihood ratio of a lock that holds there.
-        proven: (SHUT or OPEN, master, station, 2): the extreme positions at which it moved.
-        blocks: For each distinct (SHUT or OPEN, station of each joint), how often it was blocked.
+        lowest, highest: (master, station): the extreme positions at which it moved, or NaN.
     """
 
     def __init__(self, space: JointSpace, joint: int) -> None:
-        self._space, self._joint = space, joint
+        self._space, self._joint, self._masters = space, joint, np.arange(len(space))
         self.moves = np.zeros((2, len(space), STATIONS))
-        self.proven = np.full((2, len(space), STATIONS, 2), np.nan, dtype=float)
-        self.blocks: dict[tuple[int, ...], int] = {}
+        self.lowest, self.highest = np.full((2, len(space), STATIONS), np.nan)
         self.moved = self.blocked = 0
-        self._labels: list[int] = []
+        self._rows: dict[bytes, int] = {}
+        self._blocks = np.zeros((0, 3 + len(space)))  # state, count, label, pose
 
     def add(self, trial: Trial) -> None:
-        space, joint, stations = self._space, self._joint, station(trial.pose)
+        space, joint = self._space, self._joint
         # Where a bolt may or may not reach, neither verdict counts against it.
         if trial.moved:
-            state = SHUT if space.surely_shut(trial.pose)[joint] else OPEN
             seen = len(trial.path) and np.ptp(trial.path) >= space.min_travel[joint] / 2
-            wrong = WRONG_TRAVEL if seen else WRONG_VERDICT
-            where = (state, np.arange(len(space)), stations)
-            self.moves[where] += np.log(wrong / (1 - WRONG_VERDICT))
-            low, high = self.proven[where].T
-            self.proven[where] = np.array([np.fmin(low, trial.pose), np.fmax(high, trial.pose)]).T
-            self.moved += 1
+            state = SHUT if space.surely_shut(trial.pose)[joint] else OPEN
+            self._add_move(state, trial.pose, WRONG_TRAVEL if seen else WRONG_VERDICT)
         else:
-            stations[joint] = 0
-            key = (SHUT if space.perhaps_shut(trial.pose)[joint] else OPEN, *stations.tolist())
-            if key not in self.blocks:
-                self._labels.append(random.Random(len(self.blocks)).getrandbits(32))
-            self.blocks[key] = self.blocks.get(key, 0) + 1
-            self.blocked += 1
+            self._add_block(SHUT if space.perhaps_shut(trial.pose)[joint] else OPEN, trial.pose)
 
-    def labels(self) -> Array:
-        """An arbitrary number for each distinct block."""
-        return np.array(self._labels, dtype=float)
+    def blocks(self) -> Blocks:
+        (state, count, label), poses = self._blocks[:, :3].T, self._blocks[:, 3:]
+        stations = station(poses)
+        above = (poses > self.highest[self._masters, stations] + APART) & (stations < STATIONS - 1)
+        below = (poses < self.lowest[self._masters, stations] - APART) & (stations > 0)
+        penalty = count * np.log(WRONG_VERDICT / (1 - WRONG_VERDICT))
+        return Blocks(state.astype(int), stations, above.astype(int) - below, penalty, label)
 
-    def block_table(self) -> tuple[Array, Array, Array]:
-        """Per distinct block: the joint's state, each joint's station, and the log-likelihood
-        ratio against a hypothesis that leaves it unexplained."""
-        keys = np.array(list(self.blocks), dtype=int).reshape(-1, 1 + len(self._space))
-        counts = np.array(list(self.blocks.values()), dtype=float)
-        return keys[:, 0], keys[:, 1:], counts * np.log(WRONG_VERDICT / (1 - WRONG_VERDICT))
+    def _add_move(self, state: int, pose: Array, wrong: float) -> None:
+        where = self._masters, station(pose)
+        self.moves[state][where] += np.log(wrong / (1 - WRONG_VERDICT))
+        self.lowest[where] = np.fmin(self.lowest[where], pose)
+        self.highest[where] = np.fmax(self.highest[where], pose)
+        self.moved += 1
+
+    def _add_block(self, state: int, pose: Array) -> None:
+        pose = np.where(self._masters == self._joint, state, pose)
+        row = self._rows.setdefault(np.rint(pose / APART).tobytes(), len(self._rows))
+        if row == len(self._blocks):
+            label = random.Random(row).getrandbits(32)
+            self._blocks = np.vstack([self._blocks, [state, 0, label, *pose]])
+        self._blocks[row, 1] += 1
+        self.blocked += 1

@@ -15,7 +15,7 @@ from scipy.special import betaln
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks import prior
-from dependency_explorer.locks.evidence import SHUT, WRONG_VERDICT, Evidence
+from dependency_explorer.locks.evidence import SHUT, WRONG_VERDICT, Blocks, Evidence
 from dependency_explorer.locks.posterior import Posterior
 from dependency_explorer.locks.prior import FIRST, HOLDS, IS_BAND, STOP
 from dependency_explorer.locks.space import STATIONS
@@ -40,8 +40,9 @@ class _Clauses(NamedTuple):
 
 def infer(joint: int, evidence: Evidence, lock_odds: Array) -> Posterior:
     """`lock_odds` is (masters, shapes): the prior odds of each lock against none."""
-    states, stations, penalty = evidence.block_table()
-    clauses = _clauses(evidence, lock_odds, states, stations, penalty)
+    blocks = evidence.blocks()
+    clauses, penalty = _clauses(evidence, blocks, lock_odds), blocks.penalty
+    _blur_edges(clauses, blocks)
     count = len(clauses.master)
     # Likelihoods are relative to a hypothesis that gets every verdict right.
     verdicts = evidence.moved + evidence.blocked
@@ -54,7 +55,7 @@ def infer(joint: int, evidence: Evidence, lock_odds: Array) -> Posterior:
         ]
     )
     levels = [(count + np.arange(3)[:, None], lockless)]
-    levels += _grow(clauses, penalty, np.logaddexp.reduce(lockless))
+    levels += _grow(clauses, penalty, np.logaddexp.reduce(lockless[1:]))
     log_weight = np.concatenate([weights for _, weights in levels])
     members = np.full((max(len(levels) - 1, 1), len(log_weight)), count + 2)
     start = 0
@@ -77,15 +78,14 @@ def infer(joint: int, evidence: Evidence, lock_odds: Array) -> Posterior:
     )
 
 
-def _clauses(
-    evidence: Evidence, lock_odds: Array, states: Array, stations: Array, penalty: Array
-) -> _Clauses:
+def _clauses(evidence: Evidence, blocks: Blocks, lock_odds: Array) -> _Clauses:
     joints = len(lock_odds)
+    states, stations, penalty = blocks.state, blocks.stations + blocks.beyond, blocks.penalty
     # Locks that explain the same blocks have the same sum of the blocks' random labels.
     where = ((states[:, None] * joints + np.arange(joints)) * STATIONS + stations).ravel()
     explained, labelled = (
         np.bincount(where, values.repeat(joints), evidence.moves.size).reshape(evidence.moves.shape)
-        for values in (-penalty, evidence.labels())
+        for values in (-penalty, blocks.label)
     )
     # Each of these is (only shut or anywhere, master, shape), flattened.
     tables = np.array([evidence.moves, explained, labelled * joints]).cumsum(axis=1)
@@ -114,6 +114,17 @@ def _clauses(
     only_shut = (1 - np.bincount(clause, weight * anywhere) / total)[kept]
     allows = np.array([allows[:, 0] + allows[:, 1], only_shut[:, None] + allows[:, 1]]).clip(0, 1)
     return _Clauses(master[example[kept]], np.log(total[kept]), misses[kept], allows, only_shut)
+
+
+def _blur_edges(clauses: _Clauses, blocks: Blocks) -> None:
+    """Where a window may end within a station, that station is half like the next."""
+    if blocks.beyond.any():
+        for side in (-1, 1):
+            block, master = np.nonzero(blocks.beyond == side)
+            contested = np.zeros((blocks.stations.shape[1], STATIONS), dtype=bool)
+            contested[master, blocks.stations[block, master]] = True
+            halfway = (clauses.allows + np.roll(clauses.allows, -side, axis=2)) / 2
+            np.minimum(clauses.allows, halfway, out=clauses.allows, where=contested[clauses.master])
 
 
 @cache

@@ -28,12 +28,16 @@ class Masters:
         self._witness = np.full(len(space), -1)  # the joint that showed each master's window
         self._windows: dict[int, Array] = {}
         self._hopeless = np.zeros(len(space), dtype=bool)
+        self._intricate: set[int] = set()  # joints known to have several masters
 
     def odds(self, joint: int) -> Array:
         """(masters, shapes): the odds of each lock on `joint` against none."""
         # A witness's own evidence must not come back to it as prior.
         shapes = np.where((self._witness == joint)[:, None], self._felt, self._shared)
-        return (self._odds[joint] * np.where(self._hopeless, prior.HOPELESS, 1))[:, None] * shapes
+        odds = self._odds[joint] * np.where(self._hopeless, prior.HOPELESS, 1)
+        if self._intricate - {joint}:
+            odds *= np.where(self._witness >= 0, prior.INTRICATE, 1)
+        return odds[:, None] * shapes
 
     def feel(self, master: int, edge_odds: Array) -> bool:
         felt = prior.shape_weights(self._space.shut_station[master], edge_odds)
@@ -48,6 +52,9 @@ class Masters:
         hopeless = not evidence.moved and evidence.blocked >= BLOCKS_UNTIL_HOPELESS
         changed = hopeless != self._hopeless[joint]
         self._hopeless[joint] = hopeless
+        if (np.count_nonzero(posterior.p_masters > KNOWN) > 1) != (joint in self._intricate):
+            self._intricate ^= {joint}
+            changed = True
         found = (self._witness < 0) & (posterior.p_masters > KNOWN) & (evidence.moved > 0)
         for master in np.flatnonzero(found | (self._witness == joint)).tolist():
             if posterior.p_masters[master] > 0.5:

@@ -22,6 +22,7 @@ SWEEP = 0.3  # feeling the whole range of a joint
 LOOK_FURTHER = 0.1  # below this rate, plans through locked joints are weighed too
 
 OVERHEAD = 0.0
+NEAR_BEST = 0.85
 SIDE_BENEFIT = 0.3  # the weight of what a move does for tests other than the plan's own
 DISCOURAGEMENT = 0.6  # per undecided verdict in a row
 DETOURS = 6
@@ -56,6 +57,7 @@ class Planner:
         reachable = workspace.reachable(pose) & usable[:, None]
         self._allowed = reachable & self._space.far_enough(pose)
         self._usable = self._allowed.any(axis=1)
+        self._allowed &= ~workspace.overdone(pose)[:, None]
         self._interest = interest * self._usable * DISCOURAGEMENT**workspace.undecided
         self._unmoved = belief.unmoved()
         ground = workspace.new_ground(pose) * self._allowed
@@ -63,6 +65,7 @@ class Planner:
         # A first move goes to the further limit, to feel the most and to reveal any end stop.
         furthest = ground == ground.max(axis=1, keepdims=True)
         self._allowed &= furthest | ~self._unmoved[:, None]
+        self._footing = belief.footing()
         self._router = Router(belief, reachable)
 
         joints = range(len(pose))
@@ -74,10 +77,13 @@ class Planner:
         ]
 
     def best(self, rng: np.random.Generator) -> Plan | None:
-        if not self._usable.any():
+        if not self._allowed.any():
             return None
-        rates, scores, tests = self._short_plans()
-        scores = np.where(self._allowed, scores + 1e-9 * rng.random(scores.shape), -np.inf)
+        rates, urgency, side_benefit, tests = self._short_plans()
+        urgency = np.where(self._allowed, urgency, -np.inf)
+        top = urgency.max()
+        scores = urgency + side_benefit + 1e-9 * rng.random(urgency.shape)
+        scores[urgency < top - (1 - NEAR_BEST) * abs(top)] = -np.inf
         move = Move(*divmod(int(np.argmax(scores)), STATIONS))
         rate = float(rates[self._allowed].max())
         plan = Plan(rate, move, int(tests[move]))
@@ -88,18 +94,21 @@ class Planner:
     def _outlook(self, joint: int, state: int, pose: Array) -> Outlook:
         opening = OPENING * self._unmoved[joint]
         posterior, interest = self._belief.posterior(joint), self._interest[joint]
-        value, p_free, after = self._scorer.outlook(posterior, state, station(pose), opening)
-        return Outlook(interest * value, p_free, interest * after @ BLUR)
+        value, p_free, after, p_after = self._scorer.outlook(
+            posterior, state, station(pose), opening
+        )
+        after = self._footing * np.minimum(after, after @ BLUR)
+        return Outlook(interest * value, p_free, interest * after, p_after)
 
-    def _short_plans(self) -> tuple[Array, Array, Array]:
+    def _short_plans(self) -> tuple[Array, Array, Array, Array]:
         """For each first move (joint, station): the best rate, a score, and the joint tested.
 
         The plans are: the move alone; the move and a test; the move, shutting a joint and testing
         it; and the same with the shutting first.
         """
         joints, shut_station = np.arange(len(self._pose)), self._space.shut_station
-        value, p_free, after = map(np.array, zip(*self._now, strict=True))
-        shut_value, _, shut_after = map(np.array, zip(*self._shut, strict=True))
+        value, p_free, after, p_after = map(np.array, zip(*self._now, strict=True))
+        shut_value, _, shut_after, _ = map(np.array, zip(*self._shut, strict=True))
         can_shut = self._open & self._allowed[joints, shut_station] & (p_free > LIKELY)
         shut_after = shut_after * (can_shut * p_free)[:, None, None]
         # A joint's own move is its test; only shutting it makes a second test differ.
@@ -108,9 +117,10 @@ class Planner:
 
         chance = p_free[:, None]
         own = value[:, None] + chance * self._sweep
-        movable = (self._allowed & (chance > LIKELY)) * chance
+        once_shut = p_after[:, joints, shut_station].T[:, :, None]  # (shut joint, mover, 1)
+        movable = (self._allowed & (once_shut > LIKELY)) * once_shut
         triple = np.zeros_like(own)
-        onward = ((own + shut_after) * movable).max(axis=(1, 2))
+        onward = ((own * (chance > LIKELY) + shut_after) * movable).max(axis=(1, 2))
         triple[joints, shut_station] = can_shut * (value + onward)
         gains = np.array([own, own + chance * after.max(axis=0), triple])
         costs = np.array([np.ones_like(chance), 1 + chance, np.full_like(chance, 3)])
@@ -119,8 +129,8 @@ class Planner:
 
         prospects = np.maximum(after, shut_after / 2).sum(axis=0)
         stay = prospects[joints, station(self._pose)][:, None]
-        scores = urgency.max(axis=0) + SIDE_BENEFIT * chance * (prospects - stay) / 2
-        return (gains / costs).max(axis=0), scores, tests
+        side_benefit = SIDE_BENEFIT * chance * (prospects - stay) / 2
+        return (gains / costs).max(axis=0), urgency.max(axis=0), side_benefit, tests
 
     def _detours(self, to_beat: float) -> Iterator[Plan]:
         """Plans that free a joint before they move it, or that set several masters."""

@@ -24,6 +24,7 @@ INTERLOCK, INTERLOCK_WIDTH = 0.1, 4  # a further share: free only while the mast
 UNCUED = 0.5  # the share of locks whose edges cannot be felt
 CUED = 3.0  # the most that cues may add to the odds that a joint is a master
 SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
+INTRICATE = 4.0  # scales the odds of known masters once some joint is known to have several
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
 
 
@@ -67,13 +68,13 @@ def shape_weights(shut_station: int, edge_odds: Array | None = None) -> Array:
     The sum is 1 before any sweep, and more for a joint that feels like part of a lock.
     """
     interlocks = _INSIDE[:, shut_station] & ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
-    plain = (1 - INTERLOCK) * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
+    uncued = (UNCUED - INTERLOCK) * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
     if edge_odds is None:
-        return plain
+        return uncued + (1 - UNCUED) * _PLAIN
     odds = np.concatenate([[1], edge_odds, [1]])
     cued = _PLAIN * odds[FIRST] * odds[STOP]
     total = cued.sum()
-    return UNCUED * plain + cued * min(1 - UNCUED, CUED / total)
+    return uncued + cued * min(1 - UNCUED, CUED / total)
 
 
 def shared_weights(weights: Array, window: Array) -> Array:

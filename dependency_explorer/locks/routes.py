@@ -33,6 +33,7 @@ class Router:
 
     def __init__(self, belief: Belief, reachable: Array) -> None:
         self._belief, self._space, self.reachable = belief, belief.space, reachable
+        self._footing = belief.footing()
         self._possible = reachable & ~belief.unmoved()[:, None]
 
     def settings(self, joint: int, pose: Array) -> Iterator[dict[int, int]]:
@@ -46,7 +47,7 @@ class Router:
             for clause in clauses:
                 master = int(posterior.master[clause])
                 allows = posterior.allows[SHUT, clause] * posterior.windows[master]
-                best = int(np.argmax(allows @ BLUR * possible[master]))
+                best = int(np.argmax(allows @ BLUR * self._footing[master] * possible[master]))
                 good = allows[stations[master]] >= (1 - WORTH_A_MOVE) * allows[best]
                 setting[master] = int(stations[master]) if good else best
             if setting not in seen:

@@ -10,7 +10,8 @@ from dependency_explorer.errors import InputError
 from dependency_explorer.locks.evidence import WRONG_VERDICT
 from dependency_explorer.locks.posterior import Posterior
 
-NOTICEABLE = 1e-3  # change in the chance of being free
+DISCOVERY = 1.5
+NOTICEABLE = 1e-4  # change in the chance of being free
 
 
 class Outlook(NamedTuple):
@@ -19,6 +20,7 @@ class Outlook(NamedTuple):
     value: float
     p_free: float
     value_after: Array  # (masters, stations)
+    p_free_after: Array
 
 
 class Scorer:
@@ -34,12 +36,18 @@ class Scorer:
         weight = posterior.rival_weight
         now, change = posterior.forecast(state, stations)
         change = change.reshape(len(weight), -1)
+        shape = (len(stations), -1)
+        p_free = now @ weight
         matters = np.flatnonzero(weight @ np.abs(change) > NOTICEABLE)
         free = np.vstack([now, now + change.T[matters]])
         values = (self._raw(weight, free) - self._foregone) / self._unit + opening * (free @ weight)
+        # Criteria make little of a rival that is both unlikely and vague, yet one surprise exposes it.
+        values += DISCOVERY * weight[0] * (np.maximum(free[:, :1] - free, 0) @ weight)
         after = np.full(change.shape[1], values[0])
         after[matters] = values[1:]
-        return Outlook(values[0], now @ weight, after.reshape(len(stations), -1))
+        return Outlook(
+            values[0], p_free, after.reshape(shape), (p_free + weight @ change).reshape(shape)
+        )
 
     def _raw(self, weight: Array, free: Array) -> Array:
         moved = WRONG_VERDICT + (1 - 2 * WRONG_VERDICT) * free

@@ -1,11 +1,14 @@
 """What attempts have shown of where each joint can be taken, locks aside."""
 
+from collections import Counter
+
 import numpy as np
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.space import STEP, JointSpace, Trial, station
 
 GIVE_UP = 4  # undecided verdicts in a row
+REPEATS = 3
 SAME_PLACE = 0.75 * STEP
 
 
@@ -23,12 +26,20 @@ class Workspace:
         self.extent = np.full((len(space), 2), np.nan)
         self._arrivals = np.zeros((len(space), 2), dtype=int)
         self._travelling: int | None = None
+        self._tried: set[tuple[int, bytes]] = set()
+        self._repeats: Counter[tuple[int, bytes]] = Counter()  # since the last new attempt
 
     def update(self, trial: Trial) -> None:
         joint = trial.joint
         self.extent, self._arrivals = self._with_arrival(trial.pose)
         self._travelling = joint if trial.moved else None
         self.undecided[joint] = self.undecided[joint] + 1 if trial.moved is None else 0
+        attempt = joint, station(trial.pose).tobytes()
+        if attempt in self._tried:
+            self._repeats[attempt] += 1
+        elif trial.moved is not None:
+            self._tried.add(attempt)
+            self._repeats.clear()
         if trial.moved:
             self.unfelt[joint] += not len(trial.effort)
             if np.isnan(self.extent[joint, 0]):
@@ -43,6 +54,11 @@ class Workspace:
         low, high = np.where(stop, extent + np.array([-STEP, STEP]) / 2, [0, 1]).T
         within = (low[:, None] <= targets) & (targets <= high[:, None])
         return within & (self.undecided < GIVE_UP)[:, None]
+
+    def overdone(self, pose: Array) -> Array:
+        """Whether trying each joint here would only go round in a circle once more."""
+        here = station(pose).tobytes()
+        return np.array([self._repeats[joint, here] >= REPEATS for joint in range(len(pose))])
 
     def can_reach(self, joint: int, goal: float, pose: Array) -> bool:
         return bool(self.reachable(pose)[joint, station(goal)])

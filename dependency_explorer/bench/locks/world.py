@@ -83,6 +83,7 @@ class World:
         end = np.clip(end + rng.uniform(-0.006, 0.006) * span, joint.lower, joint.upper)
         time = np.linspace(-0.1, 1.1, 30 + int(SAMPLES_PER_RANGE * abs(end - start) / span))
         path = start + (end - start) * (1 - np.cos(np.pi * time.clip(0, 1))) / 2
+        path = path.clip(joint.lower, joint.upper)
         noise = np.convolve(rng.normal(size=len(path) + 3), np.full(4, 0.5), "valid")
         jolt = 1.5 * np.exp(-np.abs(path - start) / (0.01 * span))
         at_limit = np.minimum(path - joint.lower, joint.upper - path) < 0.01 * span
