@@ -2,12 +2,11 @@
 
 import argparse
 from dataclasses import fields
-from datetime import datetime
 from pathlib import Path
 
 from dependency_explorer.cli.options import Commands, at_least
 from dependency_explorer.errors import InputError
-from dependency_explorer.runs.options import Options
+from dependency_explorer.runs.options import Options, fresh_folder
 
 _SETTINGS = ("scene", "robot", "strategy", "seed")
 
@@ -67,7 +66,7 @@ def _options(given: dict) -> Options:
         # The seed draws the simulated locks, so the same furniture needs the same seed.
         earlier = RunFolder(given["knowledge"]).settings()
         given = {**{name: getattr(earlier, name) for name in _SETTINGS}, **given}
-    return Options(**{"out": Path("runs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}"), **given})
+    return Options(**{"out": fresh_folder(), **given})
 
 
 def _same(given: object, stored: object) -> bool:

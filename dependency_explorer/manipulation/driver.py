@@ -83,7 +83,7 @@ class Driver:
                 stopped, deadline = True, state.time + _ANSWER_WITHIN
             if state.time > deadline:
                 raise RobotFault("the arm's controller did not finish its trajectory in time")
-        if outcome in (Outcome.REJECTED, Outcome.PREEMPTED) or (
+        if outcome in (Outcome.REJECTED, Outcome.PREEMPTED, Outcome.FAILED) or (
             outcome is Outcome.CANCELLED and not stopped
         ):
             raise RobotFault(f"the arm's trajectory was {outcome.value}")

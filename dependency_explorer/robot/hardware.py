@@ -44,6 +44,7 @@ class Outcome(Enum):
     CANCELLED = "cancelled"
     PREEMPTED = "aborted: replaced by another goal"
     REJECTED = "rejected"
+    FAILED = "aborted by the controller"
 
 
 class Hardware(Protocol):

@@ -1,9 +1,15 @@
 """What the user asks of a run."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 _FAILURES = ("fault", "lost_joint")
+
+
+def fresh_folder() -> Path:
+    """Where a run goes if the user does not say."""
+    return Path("runs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from math import degrees, floor
 from typing import Any
 
 from dependency_explorer.attempts import Request
+from dependency_explorer.attempts import Request
 from dependency_explorer.runs.folder import Settings
 from dependency_explorer.runs.knowledge import Knowledge
 
@@ -41,6 +42,16 @@ def describe_belief(knowledge: Knowledge) -> str:
     chances = [(belief.p_locks(m, j), m, j) for j in names for m in names if m != j]
     likeliest = sorted(chances, reverse=True)[:3]
     return ", ".join(f"{master} locks {joint} {percent(p)}" for p, master, joint in likeliest)
+
+
+def describe_start(settings: Settings) -> str:
+    return f"Exploring {', '.join(joint.name for joint in settings.joints)}."
+
+
+def describe_request(request: Request, settings: Settings) -> str:
+    unit = settings.joint(request.joint).unit
+    start, target = amount(request.positions[request.joint], unit), amount(request.target, unit)
+    return f"move {request.joint} from {start} to {target}"
 
 
 def describe_attempt(knowledge: Knowledge) -> str:

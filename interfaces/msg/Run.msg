@@ -8,3 +8,4 @@ uint64 seed
 WorkableJoint[] joints
 string[] untested  # Joints that the arm cannot work,
 string[] untested_reasons  # and why not.
+Observation[] earlier  # What runs before this one observed.

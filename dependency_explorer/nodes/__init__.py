@@ -1,0 +1,1 @@
+"""The ROS 2 nodes. `decode`, `main`, `parameters`, `topics` and `wiring` work without ROS."""

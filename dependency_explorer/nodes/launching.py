@@ -1,0 +1,99 @@
+"""What sim.launch.py and robot.launch.py share."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from dependency_explorer.errors import ExplorerError
+from dependency_explorer.nodes.main import BEYOND_LOOPBACK, require_ros
+from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
+from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
+from dependency_explorer.paths import share_folder
+from dependency_explorer.robot.description import Robot
+from dependency_explorer.robot.file import load_robot
+from dependency_explorer.scene.model import Link, ModelJoint
+from dependency_explorer.scene.urdf_writer import model_to_urdf
+
+_NAMESPACE = Parameter("namespace", "", "The namespace of the nodes, and of the robot's names")
+_RVIZ = Parameter("rviz", False, "Start RViz")
+_LOOPBACK = Parameter("loopback", True, "Keep DDS on this machine")
+_TIME_TO_STOP = "30"  # Seconds after Ctrl-C in which to stop the arm and write the result.
+
+
+def describe(simulated: bool) -> LaunchDescription:
+    """On a robot, `scene` and `robot` have no default: a wrong one would move a real arm."""
+    used = {name for node in node_names(simulated) for name in NODES[node].parameters.split()}
+    parameters = [parameter for name, parameter in PARAMETERS.items() if name in used]
+    parameters += [_NAMESPACE, _RVIZ, *([_LOOPBACK] if simulated else [])]
+    if simulated:
+        parameters = [replace(p, default=True) if p.name == "autostart" else p for p in parameters]
+    arguments = [
+        DeclareLaunchArgument(
+            p.name,
+            default_value=str(p.default) if simulated or p.name not in ("scene", "robot") else None,
+            description=p.description,
+        )
+        for p in parameters
+    ]
+    return LaunchDescription(
+        [*arguments, OpaqueFunction(function=_nodes, args=[parameters, simulated])]
+    )
+
+
+def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool) -> list[Node]:
+    require_ros()
+    values = {p.name: p.read(context.launch_configurations[p.name]) for p in parameters}
+    if values.get("loopback"):
+        stay_on_loopback()
+    if values["rviz"] and simulated:
+        values["speed"] = values["speed"] or 1.0
+    given = {n: v for n, v in values.items() if n in PARAMETERS and v != PARAMETERS[n].default}
+    plan = plan_nodes(given, simulated)
+    node = partial(Node, namespace=values["namespace"] or None, output="screen")
+    nodes = [
+        node(
+            package="dependency_explorer",
+            executable="dependency-explorer-node",
+            exec_name=name,
+            arguments=[name, *([] if values.get("loopback", True) else [BEYOND_LOOPBACK])],
+            parameters=[{key: _typed(value) for key, value in settings.items()}],
+            sigterm_timeout=_TIME_TO_STOP,
+            on_exit=None if NODES[name].watches else partial(_end_with, name),
+        )
+        for name, settings in plan.items()
+    ]
+    if values["rviz"]:
+        layout = str(share_folder() / "rviz" / "explorer.rviz")
+        nodes.append(node(package="rviz2", executable="rviz2", arguments=["-d", layout]))
+    if values["rviz"] and simulated:
+        urdf = _typed(_placed_urdf(load_robot(plan["simulator"]["robot"])))
+        name = "robot_state_publisher"
+        nodes.append(node(package=name, executable=name, parameters=[{"robot_description": urdf}]))
+    return nodes
+
+
+def _typed(value: object) -> ParameterValue:
+    """Or launch would read text as YAML, and make a number of a folder called 1."""
+    return ParameterValue(value, value_type=type(value))
+
+
+def _end_with(name: str, event: Any, context: LaunchContext) -> Shutdown | None:
+    if event.returncode and not context.is_shutdown:
+        raise ExplorerError(f"the {name} node failed; its last lines say why")
+    return None if context.is_shutdown else Shutdown(reason=f"the {name} node has ended")
+
+
+def _placed_urdf(robot: Robot) -> str:
+    """The robot's model, standing in a frame `world`: the one that scenes use."""
+    model = robot.model
+    if "world" in model.links:
+        return model_to_urdf(model)
+    stand = ModelJoint("world_joint", "fixed", "world", model.root, robot.base, np.eye(3)[0])
+    links, joints = {"world": Link("world"), **model.links}, {stand.name: stand, **model.joints}
+    return model_to_urdf(replace(model, root="world", links=links, joints=joints))

@@ -1,0 +1,55 @@
+"""`explore --ros`: all the nodes in this process, a thread each, talking over DDS."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from threading import Event
+from typing import Any
+
+from dependency_explorer.errors import Cancelled
+from dependency_explorer.evidence.contact import ContactClassifier
+from dependency_explorer.nodes.main import node_class, require_ros, ros_session
+from dependency_explorer.nodes.wiring import NODES, plan_nodes, stay_on_loopback
+from dependency_explorer.runs.options import Options
+
+
+def explore(options: Options) -> int:
+    require_ros()
+    if options.classifier:
+        ContactClassifier.load(options.classifier)  # A bad file must not leave a run behind.
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    with running({**given, "autostart": True, "exit_when_done": True}) as (nodes, threads):
+        wait(threads, return_when=FIRST_COMPLETED)
+    if (finding := nodes["action_selection"].finding) is None:
+        raise Cancelled
+    return options.exit_code(finding.stop_reason)
+
+
+@contextmanager
+def running(arguments: Mapping[str, object]) -> Iterator[tuple[dict[str, Any], list[Future]]]:
+    """Start a simulation's nodes. On leaving, stop them and raise the first error of any."""
+    plan = plan_nodes(arguments, simulated=True)
+    stay_on_loopback()
+    errors: list[BaseException] = []
+    with ros_session() as stopping, ExitStack() as stack:
+        nodes = {
+            name: stack.enter_context(closing(node_class(name)(name, stopping, values)))
+            for name, values in plan.items()
+            if not NODES[name].watches
+        }
+        nodes["action_selection"].say = partial(print, flush=True)
+        pool = stack.enter_context(ThreadPoolExecutor(len(nodes)))
+        stack.callback(stopping.set)
+        yield nodes, [pool.submit(_serve, node, stopping, errors) for node in nodes.values()]
+    if errors:
+        raise errors[0]
+
+
+def _serve(node: Any, stopping: Event, errors: list[BaseException]) -> None:
+    try:
+        node.serve()
+    except BaseException as error:
+        errors.append(error)
+    finally:
+        stopping.set()
