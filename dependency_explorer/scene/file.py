@@ -14,7 +14,12 @@ from dependency_explorer.scene.resources import require_resource
 from dependency_explorer.scene.scene import Handle, Scene, SceneJoint
 from dependency_explorer.scene.secrets import Secrets
 from dependency_explorer.scene.stand_ins import bare_model, has_shape, with_bar, with_joint
-from dependency_explorer.scene.travel import MIN_TRAVEL, read_position, read_within, unusable_limits
+from dependency_explorer.scene.travel import (
+    default_min_travel,
+    read_position,
+    read_within,
+    unusable_limits,
+)
 from dependency_explorer.scene.urdf import MAX_JOINTS, read_model
 from dependency_explorer.yaml_file import Entry, grasp_frame, pose_of, read_document, read_pose
 
@@ -126,7 +131,7 @@ def _scene_joint(joint: ModelJoint, handle: Handle, entry: Entry) -> SceneJoint:
         else float(np.clip(0.0, lower, upper))
         for key in ("start", "shut")
     )
-    min_travel = min(MIN_TRAVEL[joint.kind], (upper - lower) / 2)
+    min_travel = default_min_travel(joint.kind, upper - lower)
     if given := fields.get("min_travel"):
         given.positive()
         min_travel = read_within(given, joint.kind, 0, upper - lower, "the joint's travel")

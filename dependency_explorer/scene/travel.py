@@ -18,9 +18,19 @@ def wrong_unit(value: float, kind: str) -> str:
     return f"{value:g} looks like millimetres; in metres it is {value / 1000:g}"
 
 
+def default_min_travel(kind: str, travel: float) -> float:
+    """Enough to exceed a joint's play, yet little enough to tell a short joint's positions apart."""
+    return min(MIN_TRAVEL[kind], travel / 4)
+
+
+def is_endless(joint: ModelJoint) -> bool:
+    """Exporters also write "no limit" as a huge one."""
+    return joint.lower < -900 and joint.upper > 900
+
+
 def unusable_limits(joint: ModelJoint) -> str:
     """Why the URDF's limits give no range to explore; empty if they do."""
-    if math.isinf(joint.upper - joint.lower):
+    if is_endless(joint):
         return "the URDF gives it no limits"
     if joint.upper - joint.lower < 1e-6:
         return f"the URDF gives it no travel (both limits are {joint.lower:g})"
