@@ -30,13 +30,6 @@ def blend(share: float, *stops: Color) -> Color:
     return red, green, blue
 
 
-def percent(probability: float) -> str:
-    """Rounded, but never to a certainty that the belief does not have."""
-    if probability > 0.99:
-        return ">99%"
-    return "<1%" if probability < 0.01 else f"{probability:.0%}"
-
-
 def shorten(name: str, length: int) -> str:
     """One line of at most `length` characters. Names tend to differ at the ends, which stay."""
     name = " ".join(name.split())
