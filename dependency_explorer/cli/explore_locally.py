@@ -19,6 +19,7 @@ from dependency_explorer.runs.words import (
     describe_belief,
     describe_request,
     describe_result,
+    describe_start,
 )
 from dependency_explorer.views.report import write_report
 from dependency_explorer.views.video import VideoRecorder
@@ -41,7 +42,7 @@ def explore(options: Options, video: Path | None = None) -> int:
 
         if not options.resume:
             folder.create(settings)
-        print(f"Exploring {', '.join(joint.name for joint in settings.joints)}.", flush=True)
+        print(describe_start(settings), flush=True)
         stop_reason, fault = "cancelled", ""
         try:
             for _ in run.explore(folder.append, options.open_joint, options.max_attempts):

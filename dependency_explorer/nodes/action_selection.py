@@ -113,7 +113,7 @@ class ActionSelectionNode(ExplorerNode):
             )
             goal.give_feedback((OpenJoint if opening else Explore).Feedback(progress=progress))
             if self._awaits_confirmation:
-                self._await_confirmation(describe_request(request, knowledge.settings))
+                self._await_confirmation(describe_request(request, knowledge))
             self._attempt(message)
         parked = self._command(
             self._parking, Park.Goal(positions=encode.named_values(knowledge.positions))
@@ -124,7 +124,7 @@ class ActionSelectionNode(ExplorerNode):
 
     def _await_confirmation(self, plan: str) -> None:
         service = self.resolve_service_name(topics.CONFIRM)
-        self._say(f"Next: {plan}. To go ahead: ros2 service call {service} std_srvs/srv/Trigger")
+        self._say(f"{plan} To go ahead: ros2 service call {service} std_srvs/srv/Trigger")
         try:
             self.wait_for(
                 lambda: f"a call to {service}" if self._awaits_confirmation else "",
@@ -174,10 +174,11 @@ class ActionSelectionNode(ExplorerNode):
 
     def _conclude(self, stop_reason: str) -> msg.Finding:
         """Write the result and the report, and say the finding."""
-        knowledge, summary = self._replica.knowledge, [self.fault or "Cancelled."]
+        knowledge = self._replica.knowledge
         if knowledge is None or not self._replica.complete:
-            self._say(*summary)
-            return msg.Finding(stop_reason=stop_reason, fault=self.fault, summary=summary)
+            if self.fault and not self.say:
+                self.get_logger().error(self.fault)
+            return msg.Finding(stop_reason=stop_reason, fault=self.fault)
         folder, result = (
             RunFolder(Path(self._replica.run.folder)),
             knowledge.result(stop_reason, self.fault),

@@ -29,7 +29,7 @@ from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.file import load_robot, needs_description
 
 LINGER = 15.0  # Seconds that a node which was told to stop stays on for a goal to wind down.
-_WORTH_LOGGING = 3.0
+_WORTH_LOGGING = 5.0
 
 
 def latched(depth: int = 1) -> QoSProfile:
@@ -148,7 +148,9 @@ class ExplorerNode(Node):
             return load_robot(name)
         received: list[String] = []
         topic = topics.ROBOT_DESCRIPTION
-        subscription = self.create_subscription(String, topic, received.append, latched())
+        subscription = self.create_subscription(
+            String, topic, lambda model: received.append(model), latched()
+        )
         self.wait_for(lambda: "" if received else f"the robot's model on {subscription.topic_name}")
         return load_robot(name, received[0].data)
 

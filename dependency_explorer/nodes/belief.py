@@ -9,7 +9,7 @@ from dependency_explorer.nodes.base import ExplorerNode, latched
 from dependency_explorer.nodes.replica import JOURNAL_QOS
 from dependency_explorer.runs.knowledge import Knowledge
 from dependency_explorer.runs.options import Options, fresh_folder
-from dependency_explorer.runs.settings import open_run
+from dependency_explorer.runs.settings import prepare_run
 
 
 class BeliefNode(ExplorerNode):
@@ -20,7 +20,9 @@ class BeliefNode(ExplorerNode):
             open_joint=self.value("open_joint"),
             **{name: self.value(name) for name in ("scene", "robot", "strategy", "seed", "resume")},
         )
-        self._folder, settings = open_run(options, None if options.resume else self.load_robot())
+        self._folder, settings = prepare_run(options, None if options.resume else self.load_robot())
+        if not options.resume:
+            self._folder.create(settings)
         self._knowledge = Knowledge(settings, self._folder.records())
         # The same after a restart, and another for a new run in the same place.
         self._run_id = (options.out / "run.json").stat().st_mtime_ns
@@ -34,7 +36,7 @@ class BeliefNode(ExplorerNode):
             self._journal.publish(encode.observation(self._run_id, record))
         self._publish_belief()
         self.create_subscription(
-            msg.Observation, topics.OBSERVATION, self._inbox.append, latched(10)
+            msg.Observation, topics.OBSERVATION, self._on_observation, latched(10)
         )
 
     def work(self) -> None:
@@ -47,6 +49,9 @@ class BeliefNode(ExplorerNode):
                 self._journal.publish(observation)
                 self._knowledge.take(record)
                 self._publish_belief()
+
+    def _on_observation(self, observation: msg.Observation) -> None:
+        self._inbox.append(observation)
 
     def _publish_belief(self) -> None:
         belief = encode.belief(self._run_id, self._knowledge)

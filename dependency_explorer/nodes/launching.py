@@ -1,10 +1,10 @@
 """What sim.launch.py and robot.launch.py share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
@@ -15,9 +15,7 @@ from dependency_explorer.nodes.main import BEYOND_LOOPBACK, require_ros
 from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
 from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
 from dependency_explorer.paths import share_folder
-from dependency_explorer.robot.description import Robot
-from dependency_explorer.robot.file import load_robot
-from dependency_explorer.scene.model import Link, ModelJoint
+from dependency_explorer.robot.file import load_robot, needs_description, needs_description
 from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 _NAMESPACE = Parameter("namespace", "", "The namespace of the nodes, and of the robot's names")
@@ -68,14 +66,21 @@ def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool)
         )
         for name, settings in plan.items()
     ]
-    if values["rviz"]:
-        layout = str(share_folder() / "rviz" / "explorer.rviz")
-        nodes.append(node(package="rviz2", executable="rviz2", arguments=["-d", layout]))
-    if values["rviz"] and simulated:
-        urdf = _typed(_placed_urdf(load_robot(plan["simulator"]["robot"])))
-        name = "robot_state_publisher"
-        nodes.append(node(package=name, executable=name, parameters=[{"robot_description": urdf}]))
-    return nodes
+    return nodes + (_viewers(node, plan["arm"]["robot"], simulated) if values["rviz"] else [])
+
+
+def _viewers(node: Callable[..., Node], robot: str, simulated: bool) -> list[Node]:
+    """RViz and, where no real robot brings one, a robot_state_publisher."""
+    model = None if needs_description(robot) else load_robot(robot).model
+    arguments = ["-d", str(share_folder() / "rviz" / "explorer.rviz")]
+    arguments += ["-f", model.root] if model else []
+    viewers = [node(package="rviz2", executable="rviz2", arguments=arguments)]
+    if simulated and model:
+        name, urdf = "robot_state_publisher", _typed(model_to_urdf(model))
+        viewers.append(
+            node(package=name, executable=name, parameters=[{"robot_description": urdf}])
+        )
+    return viewers
 
 
 def _typed(value: object) -> ParameterValue:
@@ -87,13 +92,3 @@ def _end_with(name: str, event: Any, context: LaunchContext) -> Shutdown | None:
     if event.returncode and not context.is_shutdown:
         raise ExplorerError(f"the {name} node failed; its last lines say why")
     return None if context.is_shutdown else Shutdown(reason=f"the {name} node has ended")
-
-
-def _placed_urdf(robot: Robot) -> str:
-    """The robot's model, standing in a frame `world`: the one that scenes use."""
-    model = robot.model
-    if "world" in model.links:
-        return model_to_urdf(model)
-    stand = ModelJoint("world_joint", "fixed", "world", model.root, robot.base, np.eye(3)[0])
-    links, joints = {"world": Link("world"), **model.links}, {stand.name: stand, **model.joints}
-    return model_to_urdf(replace(model, root="world", links=links, joints=joints))

@@ -7,7 +7,7 @@ from functools import partial
 from threading import Event
 from typing import Any
 
-from dependency_explorer.errors import Cancelled
+from dependency_explorer.errors import Cancelled, RobotFault
 from dependency_explorer.evidence.contact import ContactClassifier
 from dependency_explorer.nodes.main import node_class, require_ros, ros_session
 from dependency_explorer.nodes.wiring import NODES, plan_nodes, stay_on_loopback
@@ -21,8 +21,9 @@ def explore(options: Options) -> int:
     given = {name: value for name, value in vars(options).items() if value is not None}
     with running({**given, "autostart": True, "exit_when_done": True}) as (nodes, threads):
         wait(threads, return_when=FIRST_COMPLETED)
-    if (finding := nodes["action_selection"].finding) is None:
-        raise Cancelled
+    finding = nodes["action_selection"].finding
+    if not (finding and finding.summary):
+        raise RobotFault(finding.fault) if finding and finding.fault else Cancelled
     return options.exit_code(finding.stop_reason)
 
 

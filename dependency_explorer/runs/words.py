@@ -4,7 +4,6 @@ from math import degrees, floor
 from typing import Any
 
 from dependency_explorer.attempts import Request
-from dependency_explorer.attempts import Request
 from dependency_explorer.runs.folder import Settings
 from dependency_explorer.runs.knowledge import Knowledge
 
@@ -46,12 +45,6 @@ def describe_belief(knowledge: Knowledge) -> str:
 
 def describe_start(settings: Settings) -> str:
     return f"Exploring {', '.join(joint.name for joint in settings.joints)}."
-
-
-def describe_request(request: Request, settings: Settings) -> str:
-    unit = settings.joint(request.joint).unit
-    start, target = amount(request.positions[request.joint], unit), amount(request.target, unit)
-    return f"move {request.joint} from {start} to {target}"
 
 
 def describe_attempt(knowledge: Knowledge) -> str:
