@@ -9,6 +9,8 @@ BELIEF = "explorer/belief"
 BUSY = "explorer/busy"
 STOP = "explorer/stop"
 PACE = "explorer/pace"
+MARKERS = "explorer/markers"
+BELIEF_IMAGE = "explorer/belief_image"
 TRACKER = "furniture_joint_states"
 ROBOT_DESCRIPTION = "robot_description"
 

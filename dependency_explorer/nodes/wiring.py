@@ -35,6 +35,7 @@ NODES = {
     "action_selection": NodeKind(
         "ActionSelectionNode", "autostart open_joint exit_when_done step max_attempts timeout"
     ),
+    "monitor": NodeKind("MonitorNode", "scene robot timeout", watches=True),
 }
 
 

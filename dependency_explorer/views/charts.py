@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from dependency_explorer.attempts import Record
 from dependency_explorer.runs.folder import WorkableJoint
+from dependency_explorer.runs.knowledge import Knowledge, trusted
 from dependency_explorer.views.history import History
 from dependency_explorer.views.scale import Scale
 
@@ -82,16 +83,18 @@ def belief_chart(history: History) -> Chart:
 
 
 def effort_chart(
-    joint: WorkableJoint, history: History, locks: Sequence[Mapping[str, Any]]
+    joint: WorkableJoint, knowledge: Knowledge, locks: Sequence[Mapping[str, Any]]
 ) -> Chart | None:
     """A joint's longest sweeps and the windows in which it frees others; None if it has neither."""
-    records = [*history.knowledge.settings.earlier, *history.knowledge.records]
+    records = [*knowledge.settings.earlier, *trusted(knowledge.records)]
     sweeps = [r for r in records if r.joint == joint.name and r.moved and len(r.effort) > 1]
     sweeps = sorted(sweeps, key=lambda sweep: -np.ptp(sweep.path))[:MOST_SWEEPS]
     factor, x_label, y_label = (
         (math.degrees(1), "degrees", "Nm") if joint.unit == "rad" else (1000, "mm", "N")
     )
-    windows = [_window(lock, records, factor) for lock in locks if lock["master"] == joint.name]
+    windows = [
+        _window(lock, knowledge, records, factor) for lock in locks if lock["master"] == joint.name
+    ]
     if not sweeps and not windows:
         return None
     efforts = np.concatenate([[0.0], *(sweep.effort for sweep in sweeps)])
@@ -105,7 +108,7 @@ def effort_chart(
         windows=windows,
     )
     chart.change_points = [
-        factor * at for at in history.knowledge.explorer.belief.change_points(joint.name)
+        factor * at for at in knowledge.explorer.belief.change_points(joint.name)
     ]
     for sweep in sweeps:
         every = math.ceil(len(sweep.path) / MOST_POINTS)
@@ -115,15 +118,24 @@ def effort_chart(
     return chart
 
 
-def _window(lock: Mapping[str, Any], records: Sequence[Record], factor: float) -> Window:
-    tries = [record for record in records if record.joint == lock["joint"]]
+def _window(
+    lock: Mapping[str, Any], knowledge: Knowledge, records: Sequence[Record], factor: float
+) -> Window:
+    joint = knowledge.settings.joint(lock["joint"])
+    tries = [record for record in records if record.joint == joint.name]
+    if knowledge.explorer.belief.p_holds_only_shut(joint.name) > 0.5:
+        # Once open it moves wherever the master stands, which says nothing about the window.
+        tries = [
+            r
+            for r in tries
+            if not r.moved or abs(r.positions[joint.name] - joint.shut) < joint.min_travel
+        ]
     moved, blocked = (
         [factor * r.positions[lock["master"]] for r in tries if r.moved is verdict]
         for verdict in (True, False)
     )
-    return Window(
-        lock["joint"], [(factor * a, factor * b) for a, b in lock["free_between"]], moved, blocked
-    )
+    ranges = [(factor * lower, factor * upper) for lower, upper in lock["free_between"]]
+    return Window(joint.name, ranges, moved, blocked)
 
 
 def _by_attempt(history: History, top: float, y_label: str) -> Chart:

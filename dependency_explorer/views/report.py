@@ -37,7 +37,9 @@ def write_report(folder: Path) -> Path:
     except (ExplorerError, OSError) as error:
         pictures, no_pictures = {}, str(error)
     units, locks = {joint.name: joint.unit for joint in settings.joints}, result["locks"]
-    efforts = {joint.name: effort_chart(joint, history, locks) for joint in settings.joints}
+    efforts = {
+        joint.name: effort_chart(joint, history.knowledge, locks) for joint in settings.joints
+    }
     page = (
         _templates()
         .get_template("report.html")
@@ -87,7 +89,7 @@ def _pictures(settings: Settings, last: Positions) -> dict[str, str]:
     if not last.keys() <= scene.joints.keys():
         raise InputError(f"{settings.scene} no longer has the joints of this run")
     first = {**scene.start, **{joint.name: joint.start for joint in settings.joints}}
-    with closing(Stage(scene, None, PICTURE)) as stage:
+    with closing(Stage(scene, None, PICTURE, close_up=True)) as stage:
         before = annotate_joints(stage.draw(first), stage.camera, scene, first)
         return {
             "As the run found it.": _address(before),
