@@ -8,6 +8,7 @@ from scipy.ndimage import uniform_filter1d
 from dependency_explorer.arrays import Array
 from dependency_explorer.robot.hold import BLOCKED_SHARE
 
+FEATURES = ("travel", "final_travel", "effort", "side_force")  # what `contact_features` gives
 # Shares of min_travel. A lock gives a little under load, so in between nothing is certain.
 _MOVED, _STAYED = 0.7, 0.6
 _SMOOTHING = 0.05  # s
