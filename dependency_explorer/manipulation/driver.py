@@ -72,10 +72,11 @@ class Driver:
     def run(self, trajectory: Trajectory, stops: Guard) -> bool:
         """Whether the trajectory ran to its end. If not, the arm holds where it is."""
         self._hardware.follow(trajectory)
-        deadline = self.state.time + trajectory.times[-1] + trajectory.goal_time + _ANSWER_WITHIN
-        stopped = False
+        stopped, deadline = False, None
         while True:
             state, outcome = self._read(), self._hardware.outcome()
+            if deadline is None:  # Not from the reading before: a robot's time passes as we plan.
+                deadline = state.time + trajectory.times[-1] + trajectory.goal_time + _ANSWER_WITHIN
             if outcome is not Outcome.RUNNING:
                 break
             if not stopped and stops(self._touch([state])):
