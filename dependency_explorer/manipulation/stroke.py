@@ -54,9 +54,9 @@ class Stroke:
                 break
 
     def _probe(self, goal: float) -> bool:
-        """Push towards `goal` in steps that each stop at the limit. Returns whether it got there."""
+        """Push towards `goal` in steps that each stop at the limit. True if it got there."""
         hold, sign = self._hold, np.sign(goal - self.travel)
-        tried = 0
+        tried, yields = 0, True
         for _ in range(_MAX_PROBES):
             touch, remaining = self._touch, sign * (goal - self.travel)
             if self._slipped or remaining < 0.15 * self._joint.min_travel:
@@ -67,7 +67,11 @@ class Stroke:
                 break
             give = self._compliance.give(hold, touch.posture)
             wanted = min(effort / hold.effort_limit + remaining / give, 1.0)
-            change = sign * wanted * hold.effort_limit * hold.unit_wrench(touch.pose) - touch.wrench
+            # A pure push tests a held joint best, but would tilt the hand off a free one's path.
+            push = hold.effort_limit * hold.unit_wrench(touch.pose)
+            if yields:
+                push = give * self._compliance.resistance(hold, touch.posture)
+            change, before = sign * wanted * push - touch.wrench, self.travel
             setpoint = self._driver.setpoint + self._compliance.lead(touch.posture, change)
             seconds = give / self._compliance.safe_speed(hold, touch.posture)
             path = np.array([touch.posture, setpoint])
@@ -77,6 +81,7 @@ class Stroke:
             speed = self._planner.robot.speed
             self._driver.run(timed(path, seconds, speed, tolerance, 0.1), self._overloads)
             self._note(self._driver.settle())
+            yields = sign * (self.travel - before) > 0.4 * min(remaining, give)
         return False
 
     def _sweep(self, goal: float) -> None:
