@@ -10,6 +10,7 @@ import numpy as np
 from dependency_explorer.robot.kinematics import mass_moment
 from dependency_explorer.scene.bullet import Body
 from dependency_explorer.scene.model import Model, Positions
+from dependency_explorer.scene.repair import with_inertia
 from dependency_explorer.scene.scene import Scene, SceneJoint
 from dependency_explorer.scene.secrets import Lock, Secrets
 
@@ -66,6 +67,7 @@ class Furniture:
         period: float,
     ) -> None:
         self._client = client
+        scene = replace(scene, model=with_inertia(scene.model))
         model = _with_room_for_stops(scene)
         self.body = Body(client, model, scene.pose, self_collision=bool(secrets.contacts))
         self.body.set_positions(positions)
@@ -77,6 +79,10 @@ class Furniture:
                 links = [self.body.link_index[name] for name in pair]
                 enabled = int(frozenset(pair) in touching)
                 client.setCollisionFilterPair(self.body.id, self.body.id, *links, enabled)
+            for link in {self.body.link_index[name] for name, _ in secrets.contacts}:
+                client.changeDynamics(
+                    self.body.id, link, contactStiffness=_STOP_STIFFNESS, contactDamping=100
+                )
 
         moving = [j.name for j in model.joints.values() if j.kind != "fixed"]
         moving.sort(key=self.body.joint_index.__getitem__)
@@ -147,7 +153,9 @@ def _with_room_for_stops(scene: Scene) -> Model:
         joints[name] = replace(joint, lower=joint.lower - room, upper=joint.upper + room)
         link = links[joint.child]
         mass = max(link.mass, 0.05 if joint.kind == "revolute" else 0.4)
-        inertia = np.diag(np.maximum(np.diag(link.inertia), 2e-3))
+        lever = scene.axis(name, scene.start).lever(scene.grasp_pose(name, scene.start)[:3, 3])
+        least = max(2e-3, 0.4 * lever**2 if joint.kind == "revolute" else 0.0)
+        inertia = np.diag(np.maximum(np.diag(link.inertia), least))
         links[link.name] = replace(link, mass=mass, inertia=inertia)
     return replace(scene.model, joints=joints, links=links)
 
