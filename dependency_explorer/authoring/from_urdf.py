@@ -35,7 +35,7 @@ def draft_scene(urdf: Path, robot: Robot, folder: Path) -> Draft:
     model = read_model(urdf)
     joints, left_out = _explorable(model, urdf)
     start = {joint.name: _zero(joint) for joint in joints}
-    opening = {j.name: -1.0 if _zero(j) - j.lower > j.upper - _zero(j) else 1.0 for j in joints}
+    opening = {j.name: max(j.upper - _zero(j), j.lower - _zero(j), key=abs) for j in joints}
     proposals, front = propose_handles(model, start, opening)
     scene = _scene(model, joints, proposals)
     lines = [

@@ -40,14 +40,14 @@ def propose_handles(
 ) -> tuple[dict[str, Proposal], Array]:
     """A handle for each joint in `opening`, and the level direction that the furniture faces.
 
-    `opening` is +1 for a joint that opens towards its upper limit, and -1 otherwise.
+    `opening` is each joint's signed travel from its start to fully open.
     """
     furniture = _Furniture(model, start, opening)
     options = {name: furniture.options(name) for name in opening}
     front = furniture.front(options)
     chosen: dict[str, Grasp] = {}
     for name in reversed(list(opening)):  # What a joint carries comes before the joint itself.
-        best = max(options[name], key=lambda g: g.merit - 0.7 * g.approach @ front, default=None)
+        best = furniture.best(name, options[name], front)
         if best is None or best.guessed:
             best = furniture.carried_handle(name, chosen) or best
         chosen[name] = best or furniture.blind_guess(name, front)
@@ -73,10 +73,11 @@ class _Furniture:
         }
         self.around = Surroundings([part for parts in self.parts.values() for part in parts])
         self.axes = {}
-        for name, sign in opening.items():
+        self.travel = {name: abs(travel) for name, travel in opening.items()}
+        for name, travel in opening.items():
             joint = model.joints[name]
             pose = self.poses[joint.child]
-            direction = sign * pose[:3, :3] @ joint.axis
+            direction = np.sign(travel) * pose[:3, :3] @ joint.axis
             self.axes[name] = Axis(pose[:3, 3], direction, joint.kind == "revolute")
 
     def options(self, name: str) -> list[Grasp]:
@@ -103,6 +104,16 @@ class _Furniture:
         directions = level / np.maximum(lengths, 1e-9)
         support = (directions @ directions.T > 0.9) @ lengths[:, 0] + 1e-3 * lengths[:, 0]
         return directions[support.argmax()]
+
+    def best(self, name: str, options: list[Grasp], front: Array) -> Grasp | None:
+        """The arm stands in front, and cannot turn its hand round to point at itself."""
+        opened = self.axes[name].motion(min(self.travel[name], np.pi / 2))[:3, :3]
+
+        def merit(grasp: Grasp) -> float:
+            backwards = max(float(opened @ grasp.approach @ front), 0.0)
+            return grasp.merit - 0.7 * float(grasp.approach @ front) - 3 * backwards
+
+        return max(options, key=merit, default=None)
 
     def carried_handle(self, name: str, chosen: Mapping[str, Grasp]) -> Grasp | None:
         """A door is pulled by its lever, if pulling does not turn the lever."""

@@ -112,7 +112,7 @@ def with_joint_lines(file: Path, joint: Iterable[str]) -> str:
 
 
 def save_scene(file: Path, text: str) -> Scene:
-    """Replace the file in one step, and only with text that loads. Line endings stay as they are."""
+    """Replace the file in one step, and only with text that loads. Line endings stay."""
     file = file.resolve()
     file.parent.mkdir(parents=True, exist_ok=True)
     newline = "\r\n" if file.is_file() and b"\r\n" in file.read_bytes() else "\n"

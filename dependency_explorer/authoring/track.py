@@ -49,7 +49,7 @@ def read_track(path: Path) -> Track:
         return Track(points)
     quaternions = table.numbers(_HAND)
     for row in np.flatnonzero(np.abs(np.linalg.norm(quaternions, axis=1) - 1) > 0.05):
-        raise table.error(row, "qw", "qx, qy, qz, qw is not a unit quaternion")
+        raise table.error(int(row), "qw", "qx, qy, qz, qw is not a unit quaternion")
     return Track(points, quaternions)
 
 

@@ -19,7 +19,7 @@ def wrong_unit(value: float, kind: str) -> str:
 
 
 def default_min_travel(kind: str, travel: float) -> float:
-    """Enough to exceed a joint's play, yet little enough to tell a short joint's positions apart."""
+    """Enough to exceed a joint's play, yet little beside a short joint's travel."""
     return min(MIN_TRAVEL[kind], travel / 4)
 
 
