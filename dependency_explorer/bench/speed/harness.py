@@ -10,17 +10,19 @@ CASES = [Case("fit", "Python", fit, (1_000, 10_000), "samples", peer=Peer("cvxpy
 import multiprocessing
 import os
 import resource
+import signal
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from threadpoolctl import threadpool_limits
 
@@ -30,6 +32,7 @@ Timed: TypeAlias = Callable[[], object]
 Prepare: TypeAlias = Callable[[int], Timed | AbstractContextManager[Timed]]
 
 ENOUGH_SECONDS = 1.0
+_GRACE_SECONDS = 2.0
 
 
 class Skip(Exception):
@@ -114,14 +117,23 @@ def measure(module: str, index: int, size: int, peer: bool = False) -> Measureme
         except EOFError:
             return Measurement(note="failed: the process died", failed=True)
         finally:
-            process.join(ENOUGH_SECONDS)
-            process.kill()
-            process.join()
+            _end(process)
+
+
+def _end(process: BaseProcess) -> None:
+    """End a measuring process and all that it started, gently at first."""
+    for stop in (signal.SIGINT, signal.SIGKILL):
+        process.join(_GRACE_SECONDS)
+        with suppress(ProcessLookupError):
+            os.killpg(cast(int, process.pid), stop)
+    process.kill()
+    process.join()
 
 
 def _report(
     sender: Connection, folder: str, module: str, index: int, size: int, peer: bool
 ) -> None:
+    os.setpgid(0, 0)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     case = import_module(module).CASES[index]
     os.chdir(folder)
