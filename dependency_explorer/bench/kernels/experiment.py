@@ -118,6 +118,6 @@ def _figure(curves: Curves, title: str, task: str) -> Figure:
             draw_curves(panel, accuracy, "queries", "accuracy")
         else:
             draw_curves(panel, by_strategy, "queries", labels.get(measure, "mean squared error"))
-    axes[0, -1].legend(frameon=False)
+    axes[0, -1].legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     figure.suptitle(title, parse_math=False)
     return figure
