@@ -10,9 +10,9 @@ from dependency_explorer.locks.evidence import OPEN, SHUT, Evidence
 from dependency_explorer.locks.inference import infer
 from dependency_explorer.locks.masters import Masters
 from dependency_explorer.locks.posterior import ERRATIC, FREE, SEIZED, Posterior
-from dependency_explorer.locks.prior import Prior
 from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
 
+TOLERANCE = 0.02  # a joint is inferred anew once news of its masters may shift this much belief
 SURELY_FREE = 0.997
 EDGE_WARINESS = 0.4
 
@@ -20,12 +20,13 @@ EDGE_WARINESS = 0.4
 class Belief:
     """Probabilities of locks. It depends on the observations alone, and on their order."""
 
-    def __init__(self, space: JointSpace, prior: Prior) -> None:
+    def __init__(self, space: JointSpace, independent: float) -> None:
         self.space = space
         self.evidence = [Evidence(space, joint) for joint in range(len(space))]
         self.profiles = [EffortProfile() for _ in space.joints]
-        self._masters = Masters(space, prior)
-        self._posteriors: dict[int, Posterior] = {}
+        self._masters = Masters(space, independent)
+        self._staleness = np.zeros(len(space))
+        self.posteriors = [self._posterior(joint) for joint in range(len(space))]
 
     def p_locks(self, master: str, joint: str) -> float:
         """The chance that `master` is one of the locks of `joint`."""
@@ -67,7 +68,7 @@ class Belief:
         it has been. The true window is usually wider.
         """
         index, locked = self.space.index(master), self.space.index(joint)
-        chance = self.posterior(locked).windows[index]
+        chance = self.posteriors[locked].windows[index]
         evidence = self.evidence[locked]
         proven = np.column_stack([evidence.lowest[index], evidence.highest[index]])
         seen = ~np.isnan(proven).all(axis=1)
@@ -87,15 +88,14 @@ class Belief:
             return
         joint, profile = trial.joint, self.profiles[trial.joint]
         self.evidence[joint].add(trial)
-        self._posteriors.pop(joint, None)
-        if trial.moved and len(trial.effort) and profile.add(trial.path, trial.effort):
-            self._revise(self._masters.feel(joint, profile.edge_odds()))
-        self._revise(self._masters.learn(self.posterior(joint), self.evidence[joint]))
-
-    def posterior(self, joint: int) -> Posterior:
-        if joint not in self._posteriors:
-            self._posteriors[joint] = infer(joint, self.evidence[joint], self._masters.odds(joint))
-        return self._posteriors[joint]
+        if trial.moved and len(trial.effort):
+            profile.add(trial.path, trial.effort)
+        self._infer(joint)
+        change = self._masters.learn(self.posteriors[joint], self.evidence[joint], profile)
+        if change.any():
+            self._staleness += (self.lock_matrix() @ change) * (np.arange(len(change)) != joint)
+            for other in np.flatnonzero(self._staleness > TOLERANCE).tolist():
+                self._infer(other)
 
     def footing(self) -> Array:
         """(joints, stations): 1, or less near a change in effort, where a window may end."""
@@ -107,20 +107,22 @@ class Belief:
 
     def lock_matrix(self) -> Array:
         """(joint, master): `p_locks` of every pair, in the order of the joints."""
-        return np.array([self.posterior(joint).p_masters for joint in range(len(self.space))])
+        return np.array([posterior.p_masters for posterior in self.posteriors])
 
     def p_free_at(self, joint: int, pose: Array) -> float:
-        return self.posterior(joint).p_free(self.state(joint, pose), station(pose))
+        return self.posteriors[joint].p_free(self.state(joint, pose), station(pose))
 
     def state(self, joint: int, pose: Array) -> int:
         return SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
 
-    def _revise(self, prior_changed: bool) -> None:
-        if prior_changed:
-            self._posteriors.clear()
+    def _infer(self, joint: int) -> None:
+        self.posteriors[joint], self._staleness[joint] = self._posterior(joint), 0
+
+    def _posterior(self, joint: int) -> Posterior:
+        return infer(joint, self.evidence[joint], self._masters.odds(joint))
 
     def _about(self, joint: str) -> Posterior:
-        return self.posterior(self.space.index(joint))
+        return self.posteriors[self.space.index(joint)]
 
 
 def _sure_range(chance: Array, first: int, last: int, proven: Array) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """One joint's effort over position, and where it changes."""
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.changepoints import change_probability, segment_evidence
@@ -18,48 +17,56 @@ NOISE_MARGIN = 1.6  # neighbouring samples share some noise, which differences h
 
 
 class EffortProfile:
-    """Merges sweeps in either direction. Each has its own lines; they share their change points."""
+    """Merges sweeps in either direction. Each has its own lines; they share their change points.
+
+    Attributes:
+        edge_odds: Between each two stations, the chance of a change over its prior chance.
+        near_change: At each station, the chance of a change within about one step.
+    """
 
     def __init__(self) -> None:
-        self.sweeps = np.zeros(BINS, dtype=int)
-        self._evidence = np.zeros((BINS + 1, BINS + 1))
-        self._change = np.full(BINS + 1, HAZARD)
-        self.near_change = np.zeros(STATIONS)  # the chance of one within about a station
+        self.edge_odds = np.ones(STATIONS - 1)
+        self.near_change = np.zeros(STATIONS)
+        self._sweeps = np.zeros(BINS, dtype=int)
+        self._evidence: Array | float = 0.0
+        self._change = np.zeros(BINS + 1)
 
-    def add(self, path: Array, effort: Array) -> bool:
-        """Take in a sweep, with `path` in fractions of the range. False if it adds nothing."""
+    def add(self, path: Array, effort: Array) -> None:
+        """Take in a sweep, with `path` in fractions of the range."""
         bins = np.minimum((path * BINS).astype(int), BINS - 1)
         inner = slice(bins.min() + TRANSIENT_BINS, max(bins.max() + 1 - TRANSIENT_BINS, 0))
-        if np.count_nonzero(self.sweeps[inner] < ENOUGH_SWEEPS) < FEWEST_BINS:
-            return False
+        if np.count_nonzero(self._sweeps[inner] < ENOUGH_SWEEPS) < FEWEST_BINS:
+            return
         values = np.full(BINS, np.nan)
         with np.errstate(invalid="ignore"):
             values[inner] = (np.bincount(bins, effort, BINS) / np.bincount(bins, None, BINS))[inner]
         seen = values[~np.isnan(values)]
-        self.sweeps[inner] += 1
         if len(seen) < FEWEST_BINS or not seen.any():
-            return False
+            return
         scale = np.abs(seen).mean()
-        noise = max(NOISE_MARGIN * _noise(seen), NOISE_FLOOR * scale)
-        spread = max(scale, 5 * noise)
+        values, seen = values / scale, seen / scale
+        noise = max(NOISE_MARGIN * _noise(seen), NOISE_FLOOR)
+        spread = max(1, 5 * noise)
+        self._sweeps[inner] += 1
         self._evidence += segment_evidence(values - np.median(seen), noise, spread, 2 * spread)
-        self._change = change_probability(self._evidence, HAZARD)
-        self._change[[0, -1]] = 0
-        nearby = np.convolve(self._change, [0.5, 1, 1, 1, 1, 1, 0.5], "same")
-        self.near_change = np.minimum(nearby[::BINS_PER_STEP], 1)
-        return True
+        self._summarise(change_probability(np.asarray(self._evidence), HAZARD))
 
-    def edge_odds(self) -> Array:
-        """Between each two stations, the chance of a change over what it was before any sweep."""
-        per_bin = (self._change[:-1] + self._change[1:]) / 2
-        chance = per_bin.reshape(-1, BINS_PER_STEP).sum(axis=1)
-        return np.minimum(chance, 1) / (BINS_PER_STEP * HAZARD)
+    def _summarise(self, change: Array) -> None:
+        change[[0, -1]] = 0
+        self._change = change
+        per_step = ((change[:-1] + change[1:]) / 2).reshape(-1, BINS_PER_STEP).sum(axis=1)
+        self.edge_odds = np.minimum(per_step, 1) / (BINS_PER_STEP * HAZARD)
+        nearby = np.convolve(change, [0.5, 1, 1, 1, 1, 1, 0.5], "same")
+        self.near_change = np.minimum(nearby[::BINS_PER_STEP], 1)
 
     def change_points(self) -> list[float]:
         """Fractions of the range near which a change is likelier than not."""
         nearby = np.convolve(self._change, np.ones(5), "same")
-        peaks, _ = find_peaks(self._change, distance=3)
-        return [peak / BINS for peak in peaks.tolist() if nearby[peak] > 0.5]
+        peaks: list[int] = []
+        for border in np.argsort(-self._change, kind="stable").tolist():
+            if nearby[border] > 0.5 and all(abs(border - peak) > 4 for peak in peaks):
+                peaks.append(border)
+        return sorted(peak / BINS for peak in peaks)
 
 
 def _noise(values: Array) -> float:

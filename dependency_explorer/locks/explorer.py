@@ -9,10 +9,9 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.criteria import Criterion
 from dependency_explorer.errors import ExplorerError, InputError, unknown_name
 from dependency_explorer.locks.belief import Belief
-from dependency_explorer.locks.joints import Action, Joint, Observation
+from dependency_explorer.locks.joints import Action, Joint, Observation, finite
 from dependency_explorer.locks.planner import Planner
 from dependency_explorer.locks.posterior import SEIZED
-from dependency_explorer.locks.prior import Prior
 from dependency_explorer.locks.reasons import explain
 from dependency_explorer.locks.routes import Move, Route, Router
 from dependency_explorer.locks.space import JointSpace
@@ -29,8 +28,8 @@ _CRITERIA: dict[str, Criterion] = {
 STRATEGIES = tuple(_CRITERIA)
 
 # The least yield per attempt that is worth going on for, in the unit of `Scorer`.
-WORTHWHILE, THOROUGH = 0.025, 0.002
-DOUBT = (0.2, 0.97)
+WORTHWHILE, THOROUGH = 0.07, 0.002
+DOUBT = (0.2, 0.955)
 NEWS = 0.01  # a verdict that was less likely than 1 minus this, at a new pose, is progress
 
 
@@ -60,10 +59,12 @@ class Explorer:
             raise unknown_name("strategy", strategy, STRATEGIES)
         if seed is not None and (not isinstance(seed, int | np.integer) or seed < 0):
             raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
+        if not 0 < finite(independent, "independent") < 1:
+            raise InputError(f"independent must lie between 0 and 1, not {independent}")
         self._space = JointSpace(joints)
         self.joints = self._space.joints
         self.strategy = strategy
-        self.belief = Belief(self._space, Prior(independent))
+        self.belief = Belief(self._space, independent)
         self.stop_reason: str | None = None
         self._scorer = Scorer(strategy if callable(strategy) else _CRITERIA[strategy])
         self._seed = np.random.SeedSequence(seed).generate_state(1)[0]
@@ -136,7 +137,7 @@ class Explorer:
 
     def _sure(self) -> bool:
         belief = self.belief
-        seized = [belief.posterior(joint).weight[SEIZED] for joint in range(len(self._space))]
+        seized = [posterior.weight[SEIZED] for posterior in belief.posteriors]
         chances = np.append(belief.lock_matrix(), seized)
         tried = all(evidence.moved + evidence.blocked for evidence in belief.evidence)
         return tried and not ((chances > DOUBT[0]) & (chances < DOUBT[1])).any()

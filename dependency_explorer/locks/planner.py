@@ -11,19 +11,20 @@ import numpy as np
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.evidence import OPEN, SHUT
+from dependency_explorer.locks.posterior import SEIZED
 from dependency_explorer.locks.routes import LIKELY, Move, Route, Router
 from dependency_explorer.locks.space import BLUR, STATIONS, station
 from dependency_explorer.locks.values import Outlook, Scorer
 from dependency_explorer.locks.workspace import Workspace
 
 # In the unit of `Scorer`.
-OPENING = 0.5  # seeing a joint move for the first time: it may be a master, and has a profile
+OPENING = 1.5  # seeing a joint move for the first time: it may be a master, and has a profile
 SWEEP = 0.3  # feeling the whole range of a joint
 LOOK_FURTHER = 0.1  # below this rate, plans through locked joints are weighed too
 
-OVERHEAD = 0.0
-NEAR_BEST = 0.85
-SIDE_BENEFIT = 0.3  # the weight of what a move does for tests other than the plan's own
+OVERHEAD = 0.5
+NEAR_BEST = 0.78
+SIDE_BENEFIT = 1.0  # the weight of what a move does for tests other than the plan's own
 DISCOURAGEMENT = 0.6  # per undecided verdict in a row
 DETOURS = 6
 
@@ -92,8 +93,8 @@ class Planner:
         return plan
 
     def _outlook(self, joint: int, state: int, pose: Array) -> Outlook:
-        opening = OPENING * self._unmoved[joint]
-        posterior, interest = self._belief.posterior(joint), self._interest[joint]
+        posterior, interest = self._belief.posteriors[joint], self._interest[joint]
+        opening = OPENING * self._unmoved[joint] * (1 - posterior.weight[SEIZED]) ** 2
         value, p_free, after, p_after = self._scorer.outlook(
             posterior, state, station(pose), opening
         )

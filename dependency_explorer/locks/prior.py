@@ -4,13 +4,9 @@ A lock's *shape* is the set of its master's stations at which it holds: all but 
 with a key or a handle, or one band in mid-travel, as with a latch.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dependency_explorer.arrays import Array
-from dependency_explorer.errors import InputError
-from dependency_explorer.locks.joints import finite
 from dependency_explorer.locks.space import STATIONS, JointSpace
 
 SEIZED = 0.04
@@ -22,21 +18,11 @@ NEAREST = 0.05  # m; joints closer than this count as this close
 END_WINDOW, INNER_WINDOW, BAND = 0.4, 0.45, 0.15
 INTERLOCK, INTERLOCK_WIDTH = 0.1, 4  # a further share: free only while the master is about shut
 UNCUED = 0.5  # the share of locks whose edges cannot be felt
-CUED = 3.0  # the most that cues may add to the odds that a joint is a master
+CUED = 2.0  # the most that cues may add to the odds that a joint is a master
 SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
 INTRICATE = 4.0  # scales the odds of known masters once some joint is known to have several
+ITSELF_LOCKED = 0.3
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
-
-
-@dataclass(frozen=True)
-class Prior:
-    """Prior chance that a joint has no lock. The rest goes to masters by 1 / distance."""
-
-    independent: float = 0.7
-
-    def __post_init__(self) -> None:
-        if not 0 < finite(self.independent, "independent") < 1:
-            raise InputError(f"independent must lie between 0 and 1, not {self.independent}")
 
 
 def _shapes() -> tuple[Array, Array, Array, Array]:
@@ -44,8 +30,8 @@ def _shapes() -> tuple[Array, Array, Array, Array]:
     width = stop - first
     inner = (first > 0) & (stop < STATIONS)
     kinds = [
-        (END_WINDOW, ~inner & (width < STATIONS), False, 1 / (width + 2)),
-        (INNER_WINDOW, inner, False, np.minimum(width / 3, 3 / width)),
+        (END_WINDOW, ~inner & (width < STATIONS), False, (width + 4.0) ** -1.5),
+        (INNER_WINDOW, inner, False, np.minimum(width / 4, 4 / width) ** 2),
         (BAND, inner & (width <= 0.75 * STATIONS), True, np.minimum(width / 8, 8 / width)),
     ]
     parts = [
@@ -62,13 +48,14 @@ _INSIDE = (FIRST[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < STOP[
 HOLDS = np.equal(_INSIDE, IS_BAND[:, None]).astype(float)  # (shapes, stations)
 
 
-def shape_weights(shut_station: int, edge_odds: Array | None = None) -> Array:
+def shape_weights(shut_station: int, edge_odds: Array | None = None, locked: bool = False) -> Array:
     """The prior of each shape, tilted towards edges at which the master's effort changes.
 
     The sum is 1 before any sweep, and more for a joint that feels like part of a lock.
     """
     interlocks = _INSIDE[:, shut_station] & ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
-    uncued = (UNCUED - INTERLOCK) * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
+    smooth = (UNCUED - INTERLOCK) * (ITSELF_LOCKED if locked else 1)
+    uncued = smooth * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
     if edge_odds is None:
         return uncued + (1 - UNCUED) * _PLAIN
     odds = np.concatenate([[1], edge_odds, [1]])
@@ -85,7 +72,7 @@ def shared_weights(weights: Array, window: Array) -> Array:
     return (1 - SAME_WINDOW) * weights + SAME_WINDOW * min(weights.sum(), 1) * same / same.sum()
 
 
-def master_odds(space: JointSpace, prior: Prior) -> Array:
+def master_odds(space: JointSpace, independent: float) -> Array:
     """(joint, master): the odds of that one lock against none."""
     places = np.array([joint.location or (np.nan,) * 3 for joint in space.joints])
     distance = np.maximum(np.linalg.norm(places[:, None] - places, axis=2), NEAREST)
@@ -93,5 +80,5 @@ def master_odds(space: JointSpace, prior: Prior) -> Array:
     known = distance[others & ~np.isnan(distance)]
     closeness = others / np.nan_to_num(distance, nan=np.median(known) if len(known) else 1.0)
     # With many weak candidates, all sets of masters together get (exp(f t) - 1) / f.
-    total = np.log1p(FURTHER_MASTER * (1 / prior.independent - 1)) / FURTHER_MASTER
+    total = np.log1p(FURTHER_MASTER * (1 / independent - 1)) / FURTHER_MASTER
     return total * closeness / np.maximum(closeness.sum(axis=1, keepdims=True), 1e-300)

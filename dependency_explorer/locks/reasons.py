@@ -14,7 +14,7 @@ def explain(plan: Plan, belief: Belief, pose: Array) -> str:
     if not evidence.moved + evidence.blocked:
         return f"Nothing is known of {name} yet: see whether it moves, and feel its range."
     if plan.test != joint:
-        test, masters = names[plan.test], belief.posterior(plan.test).p_masters
+        test, masters = names[plan.test], belief.posteriors[plan.test].p_masters
         if masters[joint] < SUSPECT:
             return f"Move {name} to prepare a test of {test}."
         if not belief.evidence[plan.test].moved:
@@ -22,7 +22,7 @@ def explain(plan: Plan, belief: Belief, pose: Array) -> str:
         return f"Move {name} to check that it is what locks {test}."
     if plan.move.station == belief.space.shut_station[joint] != station(pose[joint]):
         return f"Shut {name}, since a lock may hold it only while it is shut."
-    masters, chance = belief.posterior(joint).p_masters, belief.p_free_at(joint, pose)
+    masters, chance = belief.posteriors[joint].p_masters, belief.p_free_at(joint, pose)
     if masters.max() < SUSPECT:
         return f"Check that {name} still moves with the other joints as they now stand."
     return (

@@ -38,7 +38,7 @@ class Router:
 
     def settings(self, joint: int, pose: Array) -> Iterator[dict[int, int]]:
         """Stations of its masters that may free the joint, the most promising first."""
-        posterior, stations = self._belief.posterior(joint), station(pose)
+        posterior, stations = self._belief.posteriors[joint], station(pose)
         possible = self._possible.copy()
         possible[np.arange(len(pose)), stations] = True
         seen = []

@@ -10,8 +10,8 @@ from dependency_explorer.errors import InputError
 from dependency_explorer.locks.evidence import WRONG_VERDICT
 from dependency_explorer.locks.posterior import Posterior
 
-DISCOVERY = 1.5
-NOTICEABLE = 1e-4  # change in the chance of being free
+DISCOVERY = 0.7
+NOTICEABLE = 5e-4  # change in the chance of being free
 
 
 class Outlook(NamedTuple):
