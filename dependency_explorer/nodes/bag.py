@@ -35,7 +35,8 @@ class Bag:
         attempted = {attempt.request.run for _, attempt in self._messages(topics.ATTEMPT)}
         runs = [run for _, run in self._messages(topics.RUN) if run.id in attempted]
         if not runs:
-            raise InputError(f"{path} has no message on {topics.ATTEMPT}; {_HOW_TO_RECORD}")
+            topic = topics.RUN if attempted else topics.ATTEMPT
+            raise InputError(f"{path} has no message on {topic}; {_HOW_TO_RECORD}")
         self._run_id, self.runs = runs[-1].id, len({run.id for run in runs})
         self.settings = decode.settings(runs[-1])
         self.journal = {

@@ -28,29 +28,33 @@ def annotate_joints(
 ) -> Image.Image:
     layer = Image.new("RGBA", (SMOOTHING * image.width, SMOOTHING * image.height))
     pen = ImageDraw.Draw(layer)
-    handles = {}
+    handles, drawn = {}, []
+
+    def draw(points: Array, color: Color) -> None:
+        drawn.append(camera.project(points, layer.height))
+        _arrow(pen, drawn[-1], color)
+
     for name, joint in scene.joints.items():
         grasp, axis = scene.grasp_pose(name, positions), scene.axis(name, positions)
         handle = grasp[:3, 3]
-        travel = travel_points(scene, name, positions, np.linspace(joint.lower, joint.upper, 40))
-        _arrow(pen, camera.project(travel, layer.height), FREE)
+        draw(travel_points(scene, name, positions, np.linspace(joint.lower, joint.upper, 24)), FREE)
         if axis.revolute:
             hub = axis.point + (handle - axis.point) @ axis.direction * axis.direction
-            _arrow(
-                pen,
-                camera.project(hub + np.outer([-0.12, 0.12], axis.direction), layer.height),
-                LINK,
-            )
-        approach = camera.project(handle - np.outer([0.09, 0.0], grasp[:3, 0]), layer.height)
-        _arrow(pen, approach, NEXT)
-        handles[name] = approach[-1]
-    _name_handles(pen, handles, layer.size)
-    left = 28.0
-    for words, color in LEGEND:
-        _arrow(pen, np.array([(left, layer.height - 36), (left + 48, layer.height - 36)]), color)
-        pen.text((left + 60, layer.height - 36), words, INK, font(26), "lm")
-        left += 100 + pen.textlength(words, font(26))
+            draw(hub + np.outer(np.linspace(-0.1, 0.1, 5), axis.direction), LINK)
+        draw(handle - np.outer([0.06, 0.0], grasp[:3, 0]), NEXT)
+        handles[name] = drawn[-1][-1]
+    _name_handles(pen, handles, np.vstack(drawn), layer.size)
+    _legend(pen, layer.height - 40)
     return Image.alpha_composite(image.convert("RGBA"), layer.reduce(SMOOTHING)).convert("RGB")
+
+
+def _legend(pen: ImageDraw.ImageDraw, row: int) -> None:
+    letters = font(26)
+    lefts = np.cumsum([32, *(100 + pen.textlength(words, letters) for words, _ in LEGEND)])
+    pen.rounded_rectangle((14, row - 26, lefts[-1] - 20, row + 26), 12, WHITE)
+    for left, (words, color) in zip(lefts, LEGEND, strict=False):
+        _arrow(pen, np.array([(left, row), (left + 48, row)]), color)
+        pen.text((left + 60, row), words, INK, letters, "lm")
 
 
 def _arrow(pen: ImageDraw.ImageDraw, pixels: Array, color: Color) -> None:
@@ -63,18 +67,18 @@ def _arrow(pen: ImageDraw.ImageDraw, pixels: Array, color: Color) -> None:
 
 
 def _name_handles(
-    pen: ImageDraw.ImageDraw, handles: dict[str, Array], size: tuple[int, int]
+    pen: ImageDraw.ImageDraw, handles: dict[str, Array], drawn: Array, size: tuple[int, int]
 ) -> None:
-    """Put each name at the nearest spot that covers no handle and no other name."""
+    """Put each name at the nearest spot that covers no `drawn` point and no other name."""
     letters = font(30 if len(handles) <= 12 else 22, bold=True)
     spots = np.array(
         [
             radius * np.array([np.cos(angle), np.sin(angle)])
-            for radius in np.arange(150, size[0] / 2, 40)
-            for angle in np.radians(np.arange(-60, 300, 15))
+            for radius in np.arange(150, size[0] / 2, 50)
+            for angle in np.radians(np.arange(-60, 300, 20))
         ]
     )
-    taken = [np.array([*pixel, 30, 30]) for pixel in handles.values()]  # Centre and half size.
+    taken = [np.array([*pixel, 16, 16]) for pixel in drawn]  # Centre and half size.
     labels = []
     for name, pixel in handles.items():
         words = shorten(name, 28)

@@ -10,9 +10,9 @@ from dependency_explorer.attempts import Record
 from dependency_explorer.runs.folder import Settings
 from dependency_explorer.runs.knowledge import Knowledge
 
-# Inference is what a report costs, so a long run is sampled, most densely where it starts.
+# A sample may cost an inference for each joint. A long run is sampled most densely at its start.
 INFERENCES = 400
-FEWEST_SAMPLES = 12
+FEWEST_SAMPLES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +26,12 @@ class History:
 
 
 def retrace(settings: Settings, records: Sequence[Record]) -> History:
-    samples = len(records)
-    if samples > INFERENCES / 4:
-        samples = max(INFERENCES // max(len(settings.joints), 4), FEWEST_SAMPLES)
-    growth = 1 if samples == len(records) else 2
-    counts = sorted(
-        set(np.rint(np.linspace(0, 1, samples + 1) ** growth * len(records)).astype(int).tolist())
-    )
+    samples = max(INFERENCES // len(settings.joints), FEWEST_SAMPLES)
+    counts = list(range(len(records) + 1))
+    if len(records) > samples:
+        counts = sorted(
+            {round(len(records) * share**1.5) for share in np.linspace(0, 1, samples + 1)}
+        )
     knowledge, entropies, p_locks = Knowledge(settings), [], []
     for taken, count in zip([0, *counts], counts, strict=False):
         for record in records[taken:count]:

@@ -30,8 +30,11 @@ def write_report(folder: Path) -> Path:
     run = RunFolder(Path(folder))
     settings, records, result = run.settings(), run.records(), run.result()
     history = retrace(settings, records)
+    so_far = history.knowledge.result("unfinished")
+    if result is not None and (missing := so_far.keys() - result.keys()):
+        raise InputError(f"{run.path / 'result.json'} is damaged: it lacks {min(missing)!r}")
     if result is None or result["attempts"] != len(records):
-        result = history.knowledge.result("unfinished")
+        result = so_far
     try:
         pictures, no_pictures = _pictures(settings, result["positions"]), ""
     except (ExplorerError, OSError) as error:
@@ -80,7 +83,8 @@ def _templates() -> Environment:
 
 
 def _span(lock: Mapping[str, Any], unit: str) -> str:
-    return ", ".join(f"{amount(a, unit)} to {amount(b, unit)}" for a, b in lock["free_between"])
+    ends = (dict.fromkeys(amount(end, unit) for end in span) for span in lock["free_between"])
+    return ", ".join(" to ".join(pair) for pair in ends)
 
 
 def _pictures(settings: Settings, last: Positions) -> dict[str, str]:

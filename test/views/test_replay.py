@@ -1,0 +1,159 @@
+import sqlite3
+from contextlib import closing
+from typing import NamedTuple
+
+import pytest
+import yaml
+
+from dependency_explorer.cli.main import main
+from dependency_explorer.nodes import topics
+from dependency_explorer.runs.folder import RunFolder
+
+rosbag2 = pytest.importorskip("rosbags.rosbag2")
+
+
+class Recording(NamedTuple):
+    live: RunFolder
+    types: dict  # Topic: the type's name and hash, as ROS announces them.
+    messages: list  # Topic and bytes, in the order of arrival.
+
+
+def record(ros, out, *options):
+    """Do what `ros2 bag record` does, which has no wheel, during a live run."""
+    from dependency_explorer_interfaces import msg
+    from geometry_msgs.msg import WrenchStamped
+    from sensor_msgs.msg import JointState
+
+    from dependency_explorer.nodes.base import latched
+
+    kinds = {topics.RUN: msg.Run, topics.ATTEMPT: msg.Attempt, topics.JOURNAL: msg.Observation}
+    recording = Recording(RunFolder(out), {}, [])
+
+    def keep(topic, data):
+        recording.messages.append((topic, data))
+        if topic not in recording.types:
+            for info in ros.node.get_publishers_info_by_topic(topic):
+                recording.types[topic] = info.topic_type, str(info.topic_type_hash)
+
+    for topic, kind in {**kinds, "joint_states": JointState, "wrench": WrenchStamped}.items():
+        qos = latched(100) if topic in kinds else 50_000
+        ros.node.create_subscription(kind, topic, lambda d, t=topic: keep(t, d), qos, raw=True)
+    run = ros.start("dependency_explorer", "explore", "--ros", "--out", out, *options)
+    ros.spin_until(lambda: run.poll() is not None, timeout=500)
+    assert run.returncode == 0, run.stdout.read()
+    return recording
+
+
+def write_bag(path, recording, storage="MCAP", namespace="/", keep=lambda index, topic: True):
+    plugin = rosbag2.StoragePlugin[storage]
+    with rosbag2.Writer(path, version=9, storage_plugin=plugin) as writer:
+        connections = {
+            topic: writer.add_connection(namespace + topic, kind, msgdef="", rihs01=digest)
+            for topic, (kind, digest) in recording.types.items()
+        }
+        for index, (topic, data) in enumerate(recording.messages):
+            if keep(index, topic):
+                writer.write(connections[topic], 10**6 * index, data)
+    return path
+
+
+def replayed(bag, out, *options):
+    assert main(["replay", str(bag), "--out", str(out), *map(str, options)]) == 0
+    return RunFolder(out)
+
+
+def assert_same_finding(replay, live):
+    assert replay.settings() == live.settings()
+    assert replay.records() == live.records()
+    assert {**replay.result(), "stop_reason": ""} == {**live.result(), "stop_reason": ""}
+
+
+@pytest.fixture(scope="module")
+def recording(open_ros, tmp_path_factory):
+    with open_ros() as ros:
+        return record(ros, tmp_path_factory.mktemp("live"), "--max-attempts", 2)
+
+
+@pytest.fixture(autouse=True)
+def without_report(monkeypatch):
+    monkeypatch.setattr("dependency_explorer.views.report._pictures", lambda *_: {})
+
+
+def test_readings_alone_give_the_live_result(recording, tmp_path):
+    bag = write_bag(tmp_path / "bag", recording, "MCAP", "/lab/", lambda _, t: t != topics.JOURNAL)
+    replay = replayed(next(bag.glob("*.mcap")), tmp_path / "out")
+    assert_same_finding(replay, recording.live)
+    assert {record.moved for record in replay.records()} == {True, False}
+    assert (replay.path / "report.html").is_file()
+
+
+def test_an_old_sqlite_bag_without_definitions(recording, tmp_path, capsys):
+    bag = write_bag(tmp_path / "bag", recording, "SQLITE3")
+    with closing(sqlite3.connect(next(bag.glob("*.db3")))) as database:
+        database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version=3")
+    metadata = yaml.safe_load((bag / "metadata.yaml").read_text())
+    for topic in metadata["rosbag2_bagfile_information"]["topics_with_message_count"]:
+        del topic["topic_metadata"]["type_description_hash"]
+    (bag / "metadata.yaml").write_text(yaml.safe_dump(metadata))
+    assert_same_finding(replayed(bag, tmp_path / "out"), recording.live)
+    assert "[" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("missed", [0, 1])
+def test_a_recording_that_began_late_falls_back_on_the_journal(recording, tmp_path, capsys, missed):
+    start = [topic for topic, _ in recording.messages].index(topics.ATTEMPT) - 20 + 21 * missed
+    kept = (topics.RUN, topics.JOURNAL)
+    bag = write_bag(tmp_path / "bag", recording, keep=lambda i, topic: i >= start or topic in kept)
+    assert_same_finding(replayed(bag, tmp_path / "out"), recording.live)
+    assert capsys.readouterr().out.count("as observed live") == 1
+
+
+@pytest.mark.parametrize("topic", [topics.RUN, topics.ATTEMPT, "joint_states", "wrench"])
+def test_a_missing_topic_is_named_and_nothing_is_written(recording, tmp_path, capsys, topic):
+    bag = write_bag(tmp_path / "bag", recording, keep=lambda _, name: name != topic)
+    assert main(["replay", str(bag), "--out", str(tmp_path / "out")]) == 2
+    assert topic in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_wrong_messages_scenes_and_folders_are_refused(recording, tmp_path, capsys):
+    def refusal(bag, *options):
+        assert main(["replay", str(bag), "--out", str(tmp_path / "out"), *map(str, options)]) == 2
+        return capsys.readouterr().err
+
+    kind, _ = recording.types[topics.ATTEMPT]
+    other = recording._replace(
+        types={**recording.types, topics.ATTEMPT: (kind, "RIHS01_" + "1" * 64)}
+    )
+    assert "the release that recorded it" in refusal(write_bag(tmp_path / "other", other))
+    bag = write_bag(tmp_path / "bag", recording)
+    assert "lacks joints of this run: key" in refusal(bag, "--scene", "bolt")
+    assert "already holds a run" in refusal(bag, "--out", recording.live.path)
+    file = next(bag.glob("*.mcap"))
+    file.write_bytes(file.read_bytes()[:5000])
+    assert "cannot be read" in refusal(bag)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("gone", "no such recording"),
+        (".", "no metadata.yaml"),
+        ("a.db3", "cannot be read"),
+        ("a.txt", "cannot be read"),
+    ],
+)
+def test_what_is_no_bag_is_named(tmp_path, capsys, name, cause):
+    for file in ("a.db3", "a.txt"):
+        (tmp_path / file).write_text("not a bag" * 100)
+    assert main(["replay", str(tmp_path / name), "--out", str(tmp_path / "out")]) == 2
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("robot", ["pr2", "panda"])
+def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
+    recording = record(ros, tmp_path / "live", "--robot", robot)
+    bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
+    replay = replayed(bag, tmp_path / "out")
+    assert_same_finding(replay, recording.live)
+    assert replay.result()["stop_reason"] == recording.live.result()["stop_reason"] == "sure"
