@@ -50,7 +50,7 @@ def serve_action(
     name: str,
     refusal: Callable[[Any], str],
     on_goal: Callable[[ServedGoal], None],
-) -> None:
+) -> ActionServer:
     """`refusal` says why a goal cannot be taken, or nothing. Every cancel is accepted."""
 
     def judge(request: Any) -> GoalResponse:
@@ -63,7 +63,7 @@ def serve_action(
         handle.execute(goal.await_end)
         on_goal(goal)
 
-    ActionServer(
+    return ActionServer(
         node,
         action_type,
         name,

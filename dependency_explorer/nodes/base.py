@@ -15,6 +15,7 @@ from rcl_interfaces.msg import (
     SetParametersResult,
 )
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -67,6 +68,15 @@ class ExplorerNode(Node):
         self.create_timer(
             self.wake_period, self.wake, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
+
+    # Each default event handler would be one more thing to wait on, for every message.
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*arguments, event_callbacks=events, **options)
+
+    def create_subscription(self, *arguments: Any, **options: Any) -> Any:
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*arguments, event_callbacks=events, **options)
 
     def start(self) -> None:
         """Load what the node needs, and create its topics and actions."""

@@ -25,7 +25,7 @@ class TrajectoryServer:
         self._simulator, self._joints = simulator, simulator.robot.joints
         self._goal: ServedGoal | None = None
         name = simulator.robot.trajectory_action
-        serve_action(node, FollowJointTrajectory, name, self._refuse, self._take)
+        self.server = serve_action(node, FollowJointTrajectory, name, self._refuse, self._take)
 
     def update(self) -> None:
         controller = self._simulator.controller

@@ -16,6 +16,7 @@ from dependency_explorer.scene.secrets import Secrets
 from dependency_explorer.sim.arm import SimArm
 from dependency_explorer.sim.controller import TrajectoryController
 from dependency_explorer.sim.furniture import Furniture
+from dependency_explorer.sim.wrist import Wrist
 
 # Standard deviations, in SI units.
 POSITION_NOISE = 5e-5
@@ -45,7 +46,7 @@ class Flaws:
 
 
 class Simulator:
-    """`peak_force` and `peak_torque` are the largest true push and twist at the wrist so far."""
+    """`peak_force` and `peak_torque` are the largest true push and twist on the arm so far."""
 
     def __init__(
         self,
@@ -74,6 +75,7 @@ class Simulator:
             client, placed, secrets, start, self._flaws.friction, self._period
         )
         self._arm = SimArm(client, robot, self._flaws.grip_friction)
+        self._wrist = Wrist(self._arm.body, robot)
         self.controller = TrajectoryController(self._arm.position, self._flaws.ignores_tolerances)
         self._setpoints: deque[tuple[Array, Array]] = deque(
             maxlen=1 + round(self._flaws.lag * robot.control_rate)
@@ -97,7 +99,7 @@ class Simulator:
         self._client.stepSimulation()
         self._arm.measure()
         self._steps += 1
-        force, torque = self._arm.contact_load()
+        force, torque = self._wrist.contact_load()
         self.peak_force = max(self.peak_force, force)
         self.peak_torque = max(self.peak_torque, torque)
 
@@ -106,7 +108,7 @@ class Simulator:
         load = self.efforts()
         if self.robot.sensor:
             load = (
-                arm.wrist_wrench() + self._flaws.wrench_bias + WRENCH_NOISE * noise.normal(size=6)
+                self._wrist.reading(self.time) + self._flaws.wrench_bias + WRENCH_NOISE * noise.normal(size=6)
             )
         position = noise.normal(arm.position, POSITION_NOISE)
         return ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
@@ -118,7 +120,7 @@ class Simulator:
         return dict(self._furniture.positions)
 
     def grip(self, width: float, force: float) -> None:
-        self._arm.grip(width, force)
+        self._arm.gripper.grip(width, force)
 
     def disturb(self, joint: str, position: float) -> None:
         """Someone other than the robot moves a joint."""
