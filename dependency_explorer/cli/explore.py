@@ -42,7 +42,7 @@ def register(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> int:
     options = _options({f.name: getattr(args, f.name) for f in fields(Options) if f.name in args})
     if not args.ros:
-        from dependency_explorer.cli.explore_locally import explore
+        from dependency_explorer.cli._explore_locally import explore
 
         return explore(options, args.video)
     if args.video:

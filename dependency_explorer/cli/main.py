@@ -17,15 +17,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """Each module of this package that has a `register` adds its own command."""
+    """Each module here with a `register` adds its command. Private ones are heavy, and skipped."""
     parser = _Parser(
         prog="dependency-explorer", description="Find out which joints of furniture lock which."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(cli.__path__):
-        if register := getattr(import_module(f"{cli.__name__}.{found.name}"), "register", None):
-            register(commands)
+        if not found.name.startswith("_"):
+            module = import_module(f"{cli.__name__}.{found.name}")
+            if hasattr(module, "register"):
+                module.register(commands)
     return parser
 
 
