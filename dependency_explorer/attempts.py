@@ -6,7 +6,7 @@ from enum import Enum
 
 @dataclass(frozen=True)
 class Request:
-    """Attempt `number`, counted from 1: move `joint` to `target`, with the joints at `positions`."""
+    """Attempt `number`, counted from 1: move `joint` to `target`, starting from `positions`."""
 
     number: int
     joint: str

@@ -1,7 +1,7 @@
-# A Franka Panda under joint impedance control, on a 0.55 m stand. It has no wrist sensor.
+# A Franka Panda under joint impedance control, on a 0.35 m stand. It has no wrist sensor.
 version: 1
 urdf: package://pybullet_data/franka_panda/panda.urdf
-base: {xyz: [0.15, -0.15, 0.55], rpy: [0, 0, 0]}  # The URDF's root in the frame that scenes use.
+base: {xyz: [0.12, 0.08, 0.35], rpy: [0, 0, 0]}  # The URDF's root in the frame that scenes use.
 
 joints:
   panda_joint1: {home: 0.0,  speed: 1.0, stiffness: 600}

@@ -7,6 +7,7 @@ the rest of the way, under path tolerances that make the controller itself stop 
 
 import numpy as np
 
+from dependency_explorer.arrays import Array
 from dependency_explorer.manipulation.driver import Driver, Touch
 from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.timing import timed
@@ -44,6 +45,8 @@ class Stroke:
             self.unload()
             if room > joint.min_travel and self._probe(-sign * joint.min_travel):
                 self._probe(0.0)
+        if not self._hold.is_knob:
+            self._seat()
         self.unload()
 
     def unload(self) -> None:
@@ -53,36 +56,44 @@ class Stroke:
             if self._load(self._touch) < 0.15:
                 break
 
-    def _probe(self, goal: float) -> bool:
-        """Push towards `goal` in steps that each stop at the limit. True if it got there."""
-        hold, sign = self._hold, np.sign(goal - self.travel)
-        tried, yields = 0, True
+    def _probe(self, goal: float, share: float = 1.0) -> bool:
+        """Push towards `goal` in steps that stop at a share of the limit. True if it arrives."""
+        hold, compliance, min_travel = self._hold, self._compliance, self._joint.min_travel
+        sign, resisted, before = np.sign(goal - self.travel), 0, self.travel
         for _ in range(_MAX_PROBES):
             touch, remaining = self._touch, sign * (goal - self.travel)
-            if self._slipped or remaining < 0.15 * self._joint.min_travel:
+            if self._slipped or remaining < 0.1 * min_travel:
                 return not self._slipped
-            effort = sign * hold.effort(touch.pose, touch.wrench)
-            tried += effort > (0.05 + BLOCKED_SHARE) * hold.effort_limit
-            if tried == 2:
+            effort = hold.effort(touch.pose, touch.wrench)
+            used = sign * effort / hold.effort_limit
+            stuck = sign * (self.travel - before) < 0.05 * min_travel
+            resisted += stuck and used > (BLOCKED_SHARE + 0.05) * share
+            if resisted == 2:
                 break
-            give = self._compliance.give(hold, touch.posture)
-            wanted = min(effort / hold.effort_limit + remaining / give, 1.0)
-            # A pure push tests a held joint best, but would tilt the hand off a free one's path.
-            push = hold.effort_limit * hold.unit_wrench(touch.pose)
-            if yields:
-                push = give * self._compliance.resistance(hold, touch.posture)
-            change, before = sign * wanted * push - touch.wrench, self.travel
-            setpoint = self._driver.setpoint + self._compliance.lead(touch.posture, change)
-            seconds = give / self._compliance.safe_speed(hold, touch.posture)
-            path = np.array([touch.posture, setpoint])
-            tolerance = 2 * np.abs(setpoint - touch.posture) + self._compliance.free_tolerance(
-                touch.posture, hold.force_limit, hold.torque_limit
-            )
-            speed = self._planner.robot.speed
-            self._driver.run(timed(path, seconds, speed, tolerance, 0.1), self._overloads)
-            self._note(self._driver.settle())
-            yields = sign * (self.travel - before) > 0.4 * min(remaining, give)
+            before, give = self.travel, compliance.give(hold, touch.posture)
+            step = min(remaining, (share - max(used, 0.0)) * give)
+            side_load = touch.wrench - effort * hold.unit_wrench(touch.pose)
+            change = sign * step * compliance.resistance(hold, touch.posture) - 0.7 * side_load
+            setpoint = self._driver.setpoint + compliance.lead(touch.posture, change)
+            self._push(setpoint, seconds=give / compliance.safe_speed(hold, touch.posture))
         return False
+
+    def _push(self, setpoint: Array, seconds: float) -> None:
+        hold, posture = self._hold, self._touch.posture
+        # The setpoint itself bounds the force, so these need only be out of the way.
+        tolerance = 2 * np.abs(setpoint - posture)
+        tolerance += self._compliance.free_tolerance(posture, hold.force_limit, hold.torque_limit)
+        path, speed = np.array([posture, setpoint]), self._planner.robot.speed
+        self._driver.run(timed(path, seconds, speed, tolerance, _RAMP), self._overloads)
+        self._note(self._driver.settle())
+
+    def _seat(self) -> None:
+        """Press a joint that is all but shut against its stop, so that errors do not add up."""
+        joint = self._joint
+        to_shut = joint.shut - self._positions[self._name]
+        inward = {joint.lower: -1, joint.upper: 1}.get(joint.shut)
+        if inward and abs(to_shut - self.travel) < 0.5 * joint.min_travel:
+            self._probe(to_shut + inward * 0.25 * joint.min_travel, share=0.7)
 
     def _sweep(self, goal: float) -> None:
         hold, compliance, min_travel = self._hold, self._compliance, self._joint.min_travel
@@ -99,14 +110,15 @@ class Stroke:
                 return
             # One set of tolerances serves only as long as the arm's leverage stays much the same.
             tolerances = np.array([compliance.stroke_tolerance(hold, q) for q in path.postures])
-            alike = (np.abs(np.log(tolerances / tolerances[0])) < 0.4).all(axis=1)
+            speeds = np.array([compliance.safe_speed(hold, q) for q in path.postures])
+            terms = np.column_stack([tolerances, speeds])
+            alike = (np.abs(np.log(terms / terms[0])) < 0.5).all(axis=1)
             count = max(2, int(np.cumprod(alike).sum()))
             postures = path.postures[:count]
             travel = abs(path.travel) * (count - 1) / (len(path.postures) - 1)
-            speed = pace * min(compliance.safe_speed(hold, q) for q in postures[[0, -1]])
             trajectory = timed(
                 postures,
-                travel / speed,
+                travel / (pace * speeds[:count].min()),
                 self._planner.robot.speed,
                 tolerances[:count].min(axis=0),
                 _RAMP,

@@ -108,7 +108,9 @@ class Simulator:
         load = self.efforts()
         if self.robot.sensor:
             load = (
-                self._wrist.reading(self.time) + self._flaws.wrench_bias + WRENCH_NOISE * noise.normal(size=6)
+                self._wrist.reading(self.time)
+                + self._flaws.wrench_bias
+                + WRENCH_NOISE * noise.normal(size=6)
             )
         position = noise.normal(arm.position, POSITION_NOISE)
         return ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
