@@ -25,16 +25,17 @@ class Masters:
         self._odds = prior.master_odds(space, independent)
         self._own = np.array([prior.shape_weights(shut) for shut in space.shut_station])
         self._shared = self._own.copy()
+        self._tables = np.array([prior.summed_area(weights) for weights in self._own] * 2)
         self._witness = np.full(len(space), -1)
         self._windows: dict[int, Array] = {}
         self._intricate: set[int] = set()  # joints known to have several masters
 
-    def odds(self, joint: int) -> Array:
-        """(masters, shapes): the odds of each lock on `joint` against none."""
+    def odds(self, joint: int) -> prior.LockOdds:
         # A witness's own evidence must not come back to it as prior.
-        shapes = np.where((self._witness == joint)[:, None], self._own, self._shared)
+        joints = len(self._space)
+        table_of = np.arange(joints) + joints * (self._witness != joint)
         boost = self._boost() if self._intricate - {joint} else 1
-        return (self._odds[joint] * boost)[:, None] * shapes
+        return prior.LockOdds(self._odds[joint] * boost, self._tables, table_of)
 
     def learn(self, posterior: Posterior, evidence: Evidence, profile: EffortProfile) -> Array:
         """Take in news of one joint. Returns the relative change in each master's odds."""
@@ -66,5 +67,9 @@ class Masters:
         shared, before = self._own[master], self._shared[master].copy()
         if self._witness[master] >= 0:
             shared = prior.shared_weights(shared, self._windows[master])
-        self._shared[master] = shared
-        return float(np.abs(shared - before).sum() / before.sum())
+        change = float(np.abs(shared - before).sum() / before.sum())
+        if change:
+            self._shared[master] = shared
+            self._tables[master] = prior.summed_area(self._own[master])
+            self._tables[len(self._space) + master] = prior.summed_area(shared)
+        return change

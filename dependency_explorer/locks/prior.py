@@ -4,6 +4,9 @@ A lock's *shape* is the set of its master's stations at which it holds: all but 
 with a key or a handle, or one band in mid-travel, as with a latch.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from dependency_explorer.arrays import Array
@@ -23,6 +26,10 @@ SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
 INTRICATE = 4.0  # scales the odds of known masters once some joint is known to have several
 ITSELF_LOCKED = 0.3
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
+
+
+_SIDE = STATIONS + 2
+Range = Sequence[Array] | Array
 
 
 def _shapes() -> tuple[Array, Array, Array, Array]:
@@ -70,6 +77,29 @@ def shared_weights(weights: Array, window: Array) -> Array:
     disagreements = HOLDS @ known
     same = weights * np.exp(-5 * (disagreements - disagreements.min()))
     return (1 - SAME_WINDOW) * weights + SAME_WINDOW * min(weights.sum(), 1) * same / same.sum()
+
+
+def summed_area(weights: Array) -> Array:
+    """(window or band, a, b): the total weight of shapes with FIRST < a and STOP < b."""
+    table = np.zeros((2, _SIDE, _SIDE))
+    table[IS_BAND.astype(int), FIRST + 1, STOP + 1] = weights
+    return table.cumsum(axis=1).cumsum(axis=2)
+
+
+class LockOdds(NamedTuple):
+    """The odds of each lock on one joint against none: a scale and a `summed_area` per master."""
+
+    scale: Array  # (masters,)
+    tables: Array
+    table_of: Array  # (masters,) indices into `tables`
+
+    def mass(self, master: Array, band: Array, first: Range, stop: Range) -> Array:
+        """The total odds of the shapes whose FIRST and STOP lie in two half-open ranges."""
+        start = (2 * self.table_of[master] + band) * _SIDE
+        low, high = (start + first[0]) * _SIDE, (start + first[1]) * _SIDE
+        at = self.tables.take
+        area = (at(high + stop[1]) - at(low + stop[1])) - (at(high + stop[0]) - at(low + stop[0]))
+        return area * self.scale[master]
 
 
 def master_odds(space: JointSpace, independent: float) -> Array:
