@@ -46,7 +46,7 @@ class Flaws:
 
 
 class Simulator:
-    """`peak_force` and `peak_torque` are the largest true push and twist on the arm so far."""
+    """`force` is the true push on the arm; `peak_force` and `peak_torque` the most so far."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Simulator:
         self._setpoints: deque[tuple[Array, Array]] = deque(
             maxlen=1 + round(self._flaws.lag * robot.control_rate)
         )
-        self.peak_force = self.peak_torque = 0.0
+        self.force = self.peak_force = self.peak_torque = 0.0
         if gui:
             target = scene.grasp_pose(next(iter(scene.joints)), start)[:3, 3]
             client.configureDebugVisualizer(client.COV_ENABLE_GUI, 0)
@@ -99,8 +99,8 @@ class Simulator:
         self._client.stepSimulation()
         self._arm.measure()
         self._steps += 1
-        force, torque = self._wrist.contact_load()
-        self.peak_force = max(self.peak_force, force)
+        self.force, torque = self._wrist.contact_load()
+        self.peak_force = max(self.peak_force, self.force)
         self.peak_torque = max(self.peak_torque, torque)
 
     def read(self) -> ArmState:
