@@ -14,7 +14,7 @@ def find_resource(reference: str, folder: Path | None) -> Path | None:
     """The file for a path or a file:// or package:// URL that was written in `folder`."""
     scheme, _, rest = reference.replace("\\", "/").rpartition("://")
     for text in (rest, unquote(rest)):
-        if scheme in ("package", "model"):
+        if scheme.endswith(("package", "model")):
             name, _, inside = text.partition("/")
             candidates = [package / inside for package in package_folders(name, folder)]
             # A model copied out of its package keeps its meshes beside it, or one folder up.
