@@ -10,7 +10,7 @@ from dependency_explorer.locks.evidence import OPEN, SHUT, Evidence
 from dependency_explorer.locks.inference import infer
 from dependency_explorer.locks.masters import Masters
 from dependency_explorer.locks.posterior import ERRATIC, FREE, SEIZED, Posterior
-from dependency_explorer.locks.space import STATIONS, STEP, JointSpace, Trial, station
+from dependency_explorer.locks.space import STEP, JointSpace, Trial
 
 TOLERANCE = 0.02  # a joint is inferred anew once news of its masters may shift this much belief
 SURELY_FREE = 0.997
@@ -69,19 +69,11 @@ class Belief:
         """
         index, locked = self.space.index(master), self.space.index(joint)
         chance = self.posteriors[locked].windows[index]
-        evidence = self.evidence[locked]
-        proven = np.column_stack([evidence.lowest[index], evidence.highest[index]])
-        seen = ~np.isnan(proven).all(axis=1)
-        if not seen.any():
-            return []
-        sure = chance >= min(SURELY_FREE, chance[seen].max())
-        runs = np.flatnonzero(np.diff(sure, prepend=False, append=False)).reshape(-1, 2)
-        ranges = [
-            _sure_range(chance, first, stop - 1, proven[first:stop])
-            for first, stop in runs
-            if seen[first:stop].any()
+        lowest, highest = (ends[index] for ends in self.evidence[locked].proven)
+        return [
+            (self.space.position(index, low), self.space.position(index, high))
+            for low, high in _sure_ranges(chance, lowest, highest)
         ]
-        return [(self.space.position(index, a), self.space.position(index, b)) for a, b in ranges]
 
     def update(self, trial: Trial) -> None:
         if trial.moved is None:
@@ -110,7 +102,7 @@ class Belief:
         return np.array([posterior.p_masters for posterior in self.posteriors])
 
     def p_free_at(self, joint: int, pose: Array) -> float:
-        return self.posteriors[joint].p_free(self.state(joint, pose), station(pose))
+        return self.posteriors[joint].p_free(self.state(joint, pose), pose)
 
     def state(self, joint: int, pose: Array) -> int:
         return SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
@@ -125,15 +117,15 @@ class Belief:
         return self.posteriors[self.space.index(joint)]
 
 
-def _sure_range(chance: Array, first: int, last: int, proven: Array) -> tuple[float, float]:
-    """The part of stations first..last that is sure, with an edge anywhere between two stations."""
-
-    def end(inner: int, outward: int, furthest: float) -> float:
-        if station(furthest) != inner:
-            furthest = inner * STEP
-        if not 0 <= inner + outward < STATIONS:
-            return furthest
-        risk = max(1 - chance[inner + outward], 1 - SURELY_FREE)
-        return float(np.clip(furthest + outward * STEP * (1 - SURELY_FREE) / risk, 0, 1))
-
-    return end(first, -1, np.nanmin(proven)), end(last, 1, np.nanmax(proven))
+def _sure_ranges(chance: Array, lowest: Array, highest: Array) -> list[tuple[float, float]]:
+    """Join the proven positions across sure stations, and widen them by up to half a step."""
+    proven = ~np.isnan(lowest)
+    sure = chance >= min(SURELY_FREE, chance[proven].max(initial=0))
+    # The window may end anywhere short of the next station.
+    margin = np.pad(STEP * np.minimum((1 - SURELY_FREE) / (1 + 1e-9 - chance), 0.5), 1, "edge")
+    ranges = []
+    for first, stop in np.flatnonzero(np.diff(sure, prepend=False, append=False)).reshape(-1, 2):
+        if len(within := first + np.flatnonzero(proven[first:stop])):
+            low, high = within[[0, -1]]
+            ranges.append((max(lowest[low] - margin[low], 0), highest[high] + margin[high + 2]))
+    return ranges

@@ -14,7 +14,7 @@ import numpy as np
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.evidence import SHUT, Blocks, Evidence
 from dependency_explorer.locks.prior import HOLDS_ONLY_SHUT, LockOdds
-from dependency_explorer.locks.space import STATIONS
+from dependency_explorer.locks.space import STATIONS, STEP, station
 
 CLAUSES_PER_MASTER = 24
 USELESS = -6.0  # log-likelihood ratio below which any hypothesis is far better without the lock
@@ -29,84 +29,122 @@ class Clauses(NamedTuple):
     misses: Array  # (clauses, blocks) 1 where it would have let the joint move
     allows: Array  # (SHUT or OPEN, clauses, stations) chance that it lets the joint move
     only_shut: Array  # (clauses,)
+    tight: Array  # (clauses,) see `_Views`
+
+
+class _Views(NamedTuple):
+    """Each master as a column, and some of them again as a *tight* one.
+
+    A window can end within a station, between a position where the joint moved and one where it was
+    blocked. A tight column counts such a block to the next station, and its share of the prior is
+    the distance between the two positions, in steps.
+    """
+
+    master: Array
+    share: Array
+    stations: Array  # (blocks, columns)
 
 
 class _Locks(NamedTuple):
     """Rectangles of shapes, sorted by `signature`, which is equal within a clause."""
 
-    master: Array
+    view: Array
     band: Array
     anywhere: Array
-    edges: Array  # (4, locks): first edge from, first edge below, last edge from, last edge below
+    edges: Array  # (4, locks): the half-open ranges of FIRST and of STOP
     mass: Array  # prior odds of the shapes
-    factor: Array  # prior of `anywhere`, times the likelihood of the moves
+    factor: Array  # the rest of the prior, times the likelihood of the moves
     signature: Array
+
+    def hold_at(self, some: Array, stations: Array) -> Array:
+        first, stop = self.edges[::2, some, None]
+        return ((first <= stations) & (stations < stop)) == self.band[some, None]
 
 
 def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
-    stations = blocks.stations + blocks.beyond
-    locks = _plausible_locks(evidence, blocks, stations, odds)
+    views = _views(evidence, blocks)
+    locks = _plausible_locks(evidence, blocks, views, odds)
     weight = locks.mass * locks.factor
     new = np.ones(len(weight), dtype=bool)
     new[1:] = locks.signature[1:] != locks.signature[:-1]
     starts = np.flatnonzero(new)
-    master, total = locks.master[starts], np.add.reduceat(weight, starts)
+    view, total = locks.view[starts], np.add.reduceat(weight, starts)
+    master = views.master[view]
 
-    first, stop = locks.edges[::2, starts, None]
-    stood = stations.T[master]
-    holds = ((first <= stood) & (stood < stop)) == locks.band[starts, None]
+    holds = locks.hold_at(starts, views.stations.T[view])
     misses = 1.0 - (holds & (locks.anywhere[starts, None] | (blocks.state == SHUT)))
     # A clause that explains only some of the blocks may be one of several.
-    kept = _best_of_each(master, np.log(total) + misses @ blocks.penalty / 2)
+    kept = _best_of_each(view, np.log(total) + misses @ blocks.penalty / 2)
+    tight = view != master
+    if tight.any():
+        needs_tightness = (holds & ~locks.hold_at(starts, views.stations.T[master])).any(axis=1)
+        kept = kept[(needs_tightness | ~tight)[kept]]
 
+    factors = np.array([locks.factor, locks.factor * locks.anywhere])
+    holding = _holding(locks, views.master[locks.view], odds)
+    held = np.add.reduceat(factors[:, :, None] * holding, starts, axis=1)
+    allows = (1 - held[:, kept] / total[kept, None]).clip(0, 1)
+    only_shut = 1 - np.add.reduceat(weight * locks.anywhere, starts) / total
+    return Clauses(
+        master[kept], np.log(total[kept]), misses[kept], allows, only_shut[kept], tight[kept]
+    )
+
+
+def _views(evidence: Evidence, blocks: Blocks) -> _Views:
+    stations, overshoot = station(blocks.pose), evidence.proven.overshoot(blocks.pose)
+    tight = np.flatnonzero(overshoot.any(axis=0))
+    overshoot, joints = overshoot[:, tight], stations.shape[1]
+    return _Views(
+        np.concatenate([np.arange(joints), tight]),
+        np.concatenate([np.ones(joints), np.abs(overshoot).max(axis=0, initial=0) / STEP]),
+        np.concatenate([stations, stations[:, tight] + np.sign(overshoot).astype(int)], axis=1),
+    )
+
+
+def _plausible_locks(evidence: Evidence, blocks: Blocks, views: _Views, odds: LockOdds) -> _Locks:
+    count = len(views.master)
+    columns, size = np.arange(count), 2 * count * STATIONS
+    # Locks that explain the same blocks have the same sum of the blocks' labels.
+    where = ((blocks.state[:, None] * count + columns) * STATIONS + views.stations).ravel()
+    tallies = np.array(
+        [
+            evidence.moves[:, views.master].ravel(),
+            np.bincount(where, -blocks.penalty.repeat(count), size),
+            np.bincount(where, blocks.label.repeat(count), size),
+        ]
+    ).reshape(3, 2, count, STATIONS)
+    tallies[:, 1] += tallies[:, 0]  # now for locks that hold only shut, and that hold anywhere
+    sums = np.zeros((3, 2, count, STATIONS + 2))
+    np.cumsum(tallies, axis=3, out=sums[..., 1:-1])
+    sums[..., -1] = sums[..., -2]
+
+    bounds = _gap_bounds((tallies[1, 1] > tallies[0, 1]) & (odds.scale[views.master, None] > 0))
+    edges = bounds[:, _gap_pairs(bounds.shape[1] - 1)].transpose(1, 0, 2)
+    mass = odds.mass(views.master[:, None], np.arange(2)[:, None, None], edges[:2], edges[2:])
+    flat, rows = sums.reshape(3, 2, -1), columns[:, None] * (STATIONS + 2)
+    inside = flat.take(rows + edges[2], axis=2) - flat.take(rows + edges[0], axis=2)
+    # Each is (only shut or anywhere, window or band, column, pair of gaps).
+    moves, explains, labels = np.stack([sums[..., -1:] - inside, inside], axis=2)
+    alive = np.nonzero((moves + explains > USELESS) & (moves > -500) & (mass > 1e-13))
+    signature = labels[alive] * count + alive[2]
+    order = np.argsort(signature)
+    alive = anywhere, band, view, pair = tuple(index[order] for index in alive)
+    factor = _HOLD_PRIOR[anywhere] * views.share[view] * np.exp(moves[alive])
+    return _Locks(
+        view, band, anywhere, edges[:, view, pair], mass[alive[1:]], factor, signature[order]
+    )
+
+
+def _holding(locks: _Locks, master: Array, odds: LockOdds) -> Array:
+    """(locks, stations): the prior odds of the shapes in each rectangle that hold there."""
     low, high, stop_low, stop_high = locks.edges[:, :, None]
     inside = odds.mass(
-        locks.master[:, None],
+        master[:, None],
         locks.band[:, None],
         (low, np.minimum(np.maximum(_AFTER, low), high)),
         (np.minimum(np.maximum(_AFTER, stop_low), stop_high), stop_high),
     )
-    holding = np.where(locks.band[:, None], inside, locks.mass[:, None] - inside)
-    factors = np.array([locks.factor, locks.factor * locks.anywhere])
-    held = np.add.reduceat(factors[:, :, None] * holding, starts, axis=1)
-    allows = (1 - held[:, kept] / total[kept, None]).clip(0, 1)
-    only_shut = 1 - np.add.reduceat(weight * locks.anywhere, starts) / total
-    _blur_edges(master[kept], allows, blocks)
-    return Clauses(master[kept], np.log(total[kept]), misses[kept], allows, only_shut[kept])
-
-
-def _plausible_locks(evidence: Evidence, blocks: Blocks, stations: Array, odds: LockOdds) -> _Locks:
-    joints, size = stations.shape[1], evidence.moves.size
-    masters = np.arange(joints)
-    # Locks that explain the same blocks have the same sum of the blocks' labels.
-    where = ((blocks.state[:, None] * joints + masters) * STATIONS + stations).ravel()
-    tallies = np.array(
-        [
-            evidence.moves.ravel(),
-            np.bincount(where, -blocks.penalty.repeat(joints), size),
-            np.bincount(where, blocks.label.repeat(joints), size),
-        ]
-    ).reshape(3, 2, joints, STATIONS)
-    tallies[:, 1] += tallies[:, 0]  # now: for locks that hold only shut, and anywhere
-    sums = np.zeros((3, 2, joints, STATIONS + 2))
-    np.cumsum(tallies, axis=3, out=sums[..., 1:-1])
-    sums[..., -1] = sums[..., -2]
-
-    bounds = _gap_bounds((tallies[1, 1] > tallies[0, 1]) & (odds.scale > 0)[:, None])
-    edges = bounds[:, _gap_pairs(bounds.shape[1] - 1)].transpose(1, 0, 2)
-    column, kinds = masters[:, None], np.arange(2)[:, None, None]
-    mass = odds.mass(column, kinds, edges[:2], edges[2:])
-    inside = sums[..., column, edges[2]] - sums[..., column, edges[0]]
-    # Each is (only shut or anywhere, window or band, master, pair of gaps).
-    moves, explains, labels = np.stack([sums[..., -1:] - inside, inside], axis=2)
-    alive = np.nonzero((moves + explains > USELESS) & (moves > -500) & (mass > 1e-13))
-    signature = labels[alive] * joints + alive[2]
-    order = np.argsort(signature)
-    alive = anywhere, band, master, pair = tuple(index[order] for index in alive)
-    factor = _HOLD_PRIOR[anywhere] * np.exp(moves[alive])
-    return _Locks(
-        master, band, anywhere, edges[:, master, pair], mass[alive[1:]], factor, signature[order]
-    )
+    return np.where(locks.band[:, None], inside, locks.mass[:, None] - inside)
 
 
 def _gap_bounds(visited: Array) -> Array:
@@ -127,14 +165,3 @@ def _best_of_each(master: Array, merit: Array) -> Array:
     order = np.lexsort((-merit, master))
     rank = np.arange(len(order)) - np.searchsorted(master[order], master[order])
     return order[rank < CLAUSES_PER_MASTER]
-
-
-def _blur_edges(masters: Array, allows: Array, blocks: Blocks) -> None:
-    """Where a window may end within a station, that station is half like the next."""
-    if blocks.beyond.any():
-        for side in (-1, 1):
-            block, master = np.nonzero(blocks.beyond == side)
-            contested = np.zeros((blocks.stations.shape[1], STATIONS), dtype=bool)
-            contested[master, blocks.stations[block, master]] = True
-            halfway = (allows + np.roll(allows, -side, axis=2)) / 2
-            np.minimum(allows, halfway, out=allows, where=contested[masters])

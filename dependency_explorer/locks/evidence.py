@@ -19,18 +19,30 @@ class Blocks(NamedTuple):
 
     Attributes:
         state: (blocks,) SHUT or OPEN.
-        stations: (blocks, masters)
-        beyond: (blocks, masters): -1 or 1 where a master stood below or above all the positions
-            of the same station at which the joint moved. A window may end between the two.
+        pose: (blocks, masters)
         penalty: (blocks,) log-likelihood ratio against a hypothesis that leaves it unexplained.
         label: (blocks,) an arbitrary whole number.
     """
 
     state: Array
-    stations: Array
-    beyond: Array
+    pose: Array
     penalty: Array
     label: Array
+
+
+class Proven(NamedTuple):
+    """(master, station): the extreme positions at which the joint has moved, or NaN."""
+
+    lowest: Array
+    highest: Array
+
+    def overshoot(self, poses: Array) -> Array:
+        """How far each master stands past the proven part of its station, with a sign; else 0."""
+        stations = station(poses)
+        where = np.arange(len(self.lowest)), stations
+        above = np.fmax(poses - self.highest[where], 0) * (stations < STATIONS - 1)
+        below = np.fmin(poses - self.lowest[where], 0) * (stations > 0)
+        return np.where(above - below > APART, above + below, 0)
 
 
 class Evidence:
@@ -40,13 +52,12 @@ class Evidence:
 
     Attributes:
         moves: (SHUT or OPEN, master, station): log-likelihood ratio of a lock that holds there.
-        lowest, highest: (master, station): the extreme positions at which it moved, or NaN.
     """
 
     def __init__(self, space: JointSpace, joint: int) -> None:
         self._space, self._joint, self._masters = space, joint, np.arange(len(space))
         self.moves = np.zeros((2, len(space), STATIONS))
-        self.lowest, self.highest = np.full((2, len(space), STATIONS), np.nan)
+        self.proven = Proven(*np.full((2, len(space), STATIONS), np.nan))
         self.moved = self.blocked = 0
         self._rows: dict[bytes, int] = {}
         self._blocks = np.zeros((0, 3 + len(space)))  # state, count, label, pose
@@ -62,18 +73,16 @@ class Evidence:
             self._add_block(SHUT if space.perhaps_shut(trial.pose)[joint] else OPEN, trial.pose)
 
     def blocks(self) -> Blocks:
-        (state, count, label), poses = self._blocks[:, :3].T, self._blocks[:, 3:]
-        stations = station(poses)
-        above = (poses > self.highest[self._masters, stations] + APART) & (stations < STATIONS - 1)
-        below = (poses < self.lowest[self._masters, stations] - APART) & (stations > 0)
+        state, count, label = self._blocks[:, :3].T
         penalty = count * np.log(WRONG_VERDICT / (1 - WRONG_VERDICT))
-        return Blocks(state.astype(int), stations, above.astype(int) - below, penalty, label)
+        return Blocks(state.astype(int), self._blocks[:, 3:], penalty, label)
 
     def _add_move(self, state: int, pose: Array, wrong: float) -> None:
         where = self._masters, station(pose)
         self.moves[state][where] += np.log(wrong / (1 - WRONG_VERDICT))
-        self.lowest[where] = np.fmin(self.lowest[where], pose)
-        self.highest[where] = np.fmax(self.highest[where], pose)
+        lowest, highest = np.array(self.proven)
+        lowest[where], highest[where] = np.fmin(lowest[where], pose), np.fmax(highest[where], pose)
+        self.proven = Proven(lowest, highest)
         self.moved += 1
 
     def _add_block(self, state: int, pose: Array) -> None:

@@ -28,7 +28,7 @@ _CRITERIA: dict[str, Criterion] = {
 STRATEGIES = tuple(_CRITERIA)
 
 # The least yield per attempt that is worth going on for, in the unit of `Scorer`.
-WORTHWHILE, THOROUGH = 0.07, 0.002
+WORTHWHILE, THOROUGH = 0.07, 0.00025
 DOUBT = (0.2, 0.955)
 NEWS = 0.01  # a verdict that was less likely than 1 minus this, at a new pose, is progress
 
@@ -126,7 +126,9 @@ class Explorer:
         rng = np.random.default_rng([self._seed, self._told])
         planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
         plan, sure = planner.best(rng), self._sure()
-        if plan is None or plan.rate < (WORTHWHILE if sure and self._plain() else THOROUGH):
+        if plan is None or plan.rate < (
+            WORTHWHILE if sure and self._plain() else THOROUGH * len(pose)
+        ):
             unexplained = self.belief.unexplained()
             self.stop_reason = "unexplained" if unexplained else "sure" if sure else "exhausted"
             return None

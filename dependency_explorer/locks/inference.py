@@ -54,6 +54,8 @@ def infer(joint: int, evidence: Evidence, odds: prior.LockOdds) -> Posterior:
         master=np.append(clauses.master, [joint] * 3),
         allows=allows,
         only_shut=np.append(clauses.only_shut, np.ones(3)),
+        tight=np.append(clauses.tight, [False] * 3),
+        proven=evidence.proven,
         members=members[:, kept],
         weight=weight[kept] / weight[kept].sum(),
     )

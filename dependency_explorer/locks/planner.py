@@ -95,9 +95,7 @@ class Planner:
     def _outlook(self, joint: int, state: int, pose: Array) -> Outlook:
         posterior, interest = self._belief.posteriors[joint], self._interest[joint]
         opening = OPENING * self._unmoved[joint] * (1 - posterior.weight[SEIZED]) ** 2
-        value, p_free, after, p_after = self._scorer.outlook(
-            posterior, state, station(pose), opening
-        )
+        value, p_free, after, p_after = self._scorer.outlook(posterior, state, pose, opening)
         after = self._footing * np.minimum(after, after @ BLUR)
         return Outlook(interest * value, p_free, interest * after, p_after)
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dependency_explorer.arrays import Array
-from dependency_explorer.locks.evidence import SHUT
-from dependency_explorer.locks.space import STATIONS
+from dependency_explorer.locks.evidence import SHUT, Proven
+from dependency_explorer.locks.space import STATIONS, station
 
 SEIZED, ERRATIC, FREE = 0, 1, 2  # the first three hypotheses
 RIVALS = 6  # structures that criteria tell apart; the last one stands for all the rest
@@ -28,6 +28,7 @@ class Posterior:
         master: (clauses,)
         allows: (SHUT or OPEN, clauses, stations): the chance that a clause lets the joint move.
         only_shut: (clauses,): the chance that it holds only a shut joint.
+        tight: (clauses,): whether it ends at the last position that is `proven`, within a station.
         members: (slots, hypotheses): indices of clauses.
         weight: (hypotheses,), summing to 1.
     """
@@ -37,6 +38,8 @@ class Posterior:
     master: Array
     allows: Array
     only_shut: Array
+    tight: Array
+    proven: Proven
     members: Array
     weight: Array
 
@@ -77,10 +80,10 @@ class Posterior:
         only_shut = self.only_shut[self.members[:, FREE + 1 :]].prod(axis=0)
         return float((locked @ only_shut + _FLOOR / 2) / (locked.sum() + _FLOOR))
 
-    def p_free(self, state: int, stations: Array) -> float:
-        return float(self._allowed(state, stations)[self.members].prod(axis=0) @ self.weight)
+    def p_free(self, state: int, pose: Array) -> float:
+        return float(self._allowed(state, pose)[self.members].prod(axis=0) @ self.weight)
 
-    def forecast(self, state: int, stations: Array) -> tuple[Array, Array]:
+    def forecast(self, state: int, pose: Array) -> tuple[Array, Array]:
         """The chance of being free under each rival structure.
 
         Returns:
@@ -88,19 +91,19 @@ class Posterior:
             (rivals, masters, stations).
         """
         clauses = len(self.master)
-        allowed = np.maximum(self._allowed(state, stations), _FLOOR)
+        allowed = np.maximum(self._allowed(state, pose), _FLOOR)
         factors = allowed[self.members]
         free = factors.prod(axis=0) * self.weight / self.rival_weight[self._rival]
         slots = (self._rival * clauses + self.members).ravel()
         leverage = np.bincount(slots, (free / factors).ravel(), RIVALS * clauses)
         by_master = leverage.reshape(RIVALS, 1, clauses) * self._belongs
-        change = by_master.reshape(-1, clauses) @ (self.allows[state] - allowed[:, None])
+        change = by_master.reshape(-1, clauses) @ (self.on_arrival[state] - allowed[:, None])
         return np.bincount(self._rival, free, RIVALS), change.reshape(RIVALS, -1, STATIONS)
 
     @cached_property
     def windows(self) -> Array:
         """(masters, stations): given that it is a master, the chance that it frees the joint."""
-        total = (self._belongs * self.clause_weight) @ self.allows[SHUT]
+        total = (self._belongs * self.clause_weight) @ self.on_arrival[SHUT]
         return (total + _FLOOR) / (self.p_masters[:, None] + _FLOOR)
 
     def guesses(self, possible: Array) -> list[Array]:
@@ -108,7 +111,7 @@ class Posterior:
 
         `possible` is (masters, stations): where each master stands or can be put.
         """
-        best_case = (self.allows[SHUT] * possible[self.master]).max(axis=1)
+        best_case = (self.on_arrival[SHUT] * possible[self.master]).max(axis=1)
         chance = best_case[self.members].prod(axis=0) * self.weight
         chance[: FREE + 1] = 0
         best = np.argsort(-chance)[:GUESSES]
@@ -119,5 +122,19 @@ class Posterior:
     def _belongs(self) -> Array:
         return self.master == np.arange(self.joints)[:, None]
 
-    def _allowed(self, state: int, stations: Array) -> Array:
-        return self.allows[state, np.arange(len(self.master)), stations[self.master]]
+    @cached_property
+    def on_arrival(self) -> Array:
+        """`allows` after a move. A move can miss, so a tight window's last stations are in doubt."""
+        if not self.tight.any():
+            return self.allows
+        allows = self.allows.copy()
+        tight = allows[:, self.tight]
+        worst = np.minimum(tight[..., :-2], tight[..., 2:])
+        allows[:, self.tight, 1:-1] = np.minimum(tight[..., 1:-1], (tight[..., 1:-1] + worst) / 2)
+        return allows
+
+    def _allowed(self, state: int, pose: Array) -> Array:
+        stations = station(pose)[self.master]
+        if self.tight.any():
+            stations += self.tight * np.sign(self.proven.overshoot(pose)).astype(int)[self.master]
+        return self.allows[state, np.arange(len(self.master)), stations]

@@ -18,7 +18,7 @@ HOLDS_ONLY_SHUT = 0.5
 FURTHER_MASTER = 0.7  # scales the odds of each master after the first
 NEAREST = 0.05  # m; joints closer than this count as this close
 
-END_WINDOW, INNER_WINDOW, BAND = 0.4, 0.45, 0.15
+END_WINDOW, INNER_WINDOW, BAND = 0.38, 0.42, 0.2
 INTERLOCK, INTERLOCK_WIDTH = 0.1, 4  # a further share: free only while the master is about shut
 UNCUED = 0.5  # the share of locks whose edges cannot be felt
 CUED = 2.0  # the most that cues may add to the odds that a joint is a master
@@ -52,6 +52,7 @@ def _shapes() -> tuple[Array, Array, Array, Array]:
 # A shape's window or band covers the stations FIRST <= station < STOP.
 FIRST, STOP, IS_BAND, _PLAIN = _shapes()
 _INSIDE = (FIRST[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < STOP[:, None])
+_AROUND_ONE_STATION = (STOP - FIRST == 1) & (FIRST > 0) & (STOP < STATIONS)
 HOLDS = np.equal(_INSIDE, IS_BAND[:, None]).astype(float)  # (shapes, stations)
 
 
@@ -66,7 +67,9 @@ def shape_weights(shut_station: int, edge_odds: Array | None = None, locked: boo
     if edge_odds is None:
         return uncued + (1 - UNCUED) * _PLAIN
     odds = np.concatenate([[1], edge_odds, [1]])
-    cued = _PLAIN * odds[FIRST] * odds[STOP]
+    # One change that falls on a station shows on both sides of it, and must not count twice.
+    both = odds[FIRST] * odds[STOP]
+    cued = _PLAIN * np.where(_AROUND_ONE_STATION, np.sqrt(both), both)
     total = cued.sum()
     return uncued + cued * min(1 - UNCUED, CUED / total)
 

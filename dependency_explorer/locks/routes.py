@@ -46,7 +46,7 @@ class Router:
             setting = {}
             for clause in clauses:
                 master = int(posterior.master[clause])
-                allows = posterior.allows[SHUT, clause] * posterior.windows[master]
+                allows = posterior.on_arrival[SHUT, clause] * posterior.windows[master]
                 best = int(np.argmax(allows @ BLUR * self._footing[master] * possible[master]))
                 good = allows[stations[master]] >= (1 - WORTH_A_MOVE) * allows[best]
                 setting[master] = int(stations[master]) if good else best

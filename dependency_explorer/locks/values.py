@@ -11,7 +11,7 @@ from dependency_explorer.locks.evidence import WRONG_VERDICT
 from dependency_explorer.locks.posterior import Posterior
 
 DISCOVERY = 0.7
-NOTICEABLE = 5e-4  # change in the chance of being free
+NOTICEABLE = 4e-5  # change in the chance of being free, per joint in the scene
 
 
 class Outlook(NamedTuple):
@@ -31,14 +31,14 @@ class Scorer:
         self._foregone, toss_up = self._raw(np.full(2, 0.5), np.array([[1.0, 1.0], [0.0, 1.0]]))
         self._unit = abs(toss_up - self._foregone) or 1.0
 
-    def outlook(self, posterior: Posterior, state: int, stations: Array, opening: float) -> Outlook:
+    def outlook(self, posterior: Posterior, state: int, pose: Array, opening: float) -> Outlook:
         """`opening` is what it is worth, beyond the verdict, if the joint does move."""
         weight = posterior.rival_weight
-        now, change = posterior.forecast(state, stations)
+        now, change = posterior.forecast(state, pose)
         change = change.reshape(len(weight), -1)
-        shape = (len(stations), -1)
+        shape = (len(pose), -1)
         p_free = now @ weight
-        matters = np.flatnonzero(weight @ np.abs(change) > NOTICEABLE)
+        matters = np.flatnonzero(weight @ np.abs(change) > NOTICEABLE * len(pose))
         free = np.vstack([now, now + change.T[matters]])
         values = (self._raw(weight, free) - self._foregone) / self._unit + opening * (free @ weight)
         # Criteria make little of a rival that is both unlikely and vague, yet one surprise exposes it.
