@@ -39,16 +39,16 @@ def replay(
     """
     count = 0
     for attempt, record in _observe(events, perceiver):
+        live = journal.get(record.number, record)
+        # An attempt that a crash kept out of the journal was made again under the same number.
+        if record.number <= count or live.time != record.time:
+            continue
         for number in range(count + 1, record.number):
             if number not in journal:
-                raise InputError(
-                    f"the recording lacks attempt {number}; record the journal topic too"
-                )
+                raise InputError(f"the recording lacks attempt {number}; record its journal too")
             yield Replayed(journal[number], None)
-        if record.number > count:
-            count, live = record.number, journal.get(record.number)
-            unrecorded = live and live.features and not record.features
-            yield Replayed(live, None) if live and unrecorded else Replayed(record, attempt)
+        count, unrecorded = record.number, live.features and not record.features
+        yield Replayed(live, None) if unrecorded else Replayed(record, attempt)
     while (count := count + 1) in journal:
         yield Replayed(journal[count], None)
 

@@ -48,12 +48,12 @@ def _draw_matrix(pen: ImageDraw.ImageDraw, belief: Snapshot) -> None:
     )
     pen.text((14, 12), f"Chance that row locks column{some}", INK, font(16, bold=True))
     cell = (RIGHT - LEFT) / len(shown)
-    letters, digits = font(15 if cell > 50 else 12), font(int(min(cell / 4, 26)))
-    names = [shorten(belief.joints[index], 16) for index in shown]
+    letters, digits = font(15 if cell > 100 else 12), font(int(min(cell / 4, 26)))
+    names = [shorten(belief.joints[index], 14) for index in shown]
     named = all(pen.textlength(name, letters) < cell - 4 for name in names)
     for row, master in enumerate(shown):
         top, middle = MATRIX_TOP + row * cell, (row + 0.5) * cell
-        label = names[row] if named else f"{shorten(names[row], 12)} {row + 1}"
+        label = names[row] if named else f"{names[row]} {row + 1}"
         pen.text((LEFT - 8, MATRIX_TOP + middle), label, INK, letters, "rm")
         pen.text(
             (LEFT + middle, MATRIX_TOP - 8),

@@ -12,17 +12,19 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.attempts import Request
 from dependency_explorer.geometry import pose
 from dependency_explorer.runs.words import amount, percent
+from dependency_explorer.scene.bounds import bounding_box
 from dependency_explorer.scene.model import Positions, Shape
 from dependency_explorer.scene.scene import Scene
 from dependency_explorer.views.snapshot import Snapshot
 from dependency_explorer.views.style import (
     FREE,
-    INK,
     LINK,
     LOCKED,
     MUTED,
     NEXT,
+    RULE,
     UNSURE,
+    WHITE,
     Color,
     blend,
     shorten,
@@ -30,11 +32,20 @@ from dependency_explorer.views.style import (
 from dependency_explorer.views.travel import travel_points
 
 Kind = Literal[
-    "ARROW", "CUBE", "SPHERE", "CYLINDER", "LINE_STRIP", "TEXT_VIEW_FACING", "MESH_RESOURCE"
+    "ARROW",
+    "CUBE",
+    "SPHERE",
+    "SPHERE_LIST",
+    "CYLINDER",
+    "LINE_STRIP",
+    "TEXT_VIEW_FACING",
+    "MESH_RESOURCE",
 ]
 
 LEAST_SHOWN = 0.15  # A lock that is less likely gets no arrow.
-TEXT_HEIGHT = 0.026
+TEXT_HEIGHT = 0.022
+# Lighter than on paper, since RViz's background is dark.
+ARROW, WINDOW = blend(0.45, LINK, WHITE), (70, 255, 200)
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -67,14 +78,14 @@ def attempt_markers(scene: Scene, request: Request) -> list[Marker]:
     """An arrow along the way that the handle is to go."""
     name, positions = request.joint, {**scene.start, **request.positions}
     way = travel_points(scene, name, positions, np.linspace(positions[name], request.target, 24))
-    way += 0.012 * _outward(scene, name, positions)
-    words = f"#{request.number}:" + amount(request.target, scene.unit(name)).replace(" ", "")
+    way += 0.03 * _outward(scene, name, positions)
+    words = "next:" + amount(request.target, scene.unit(name)).replace(" ", "")
     return [
         *_arrow("next attempt", way, 0.005, _rgba(NEXT)),
         _text(
             "next attempt",
             words,
-            way[-1] + 0.04 * _outward(scene, name, positions) - TEXT_HEIGHT * UP,
+            way[-1] + 0.14 * _outward(scene, name, positions) + TEXT_HEIGHT * UP,
             NEXT,
         ),
     ]
@@ -82,25 +93,35 @@ def attempt_markers(scene: Scene, request: Request) -> list[Marker]:
 
 def _furniture(scene: Scene, belief: Snapshot) -> Iterator[Marker]:
     model, p_free = scene.model, dict(zip(belief.joints, belief.p_free, strict=True))
-    colors = {model.root: _rgba(MUTED, 0.35)}
+    colors: dict[str, Color] = {}
     for joint in model.joints.values():
         mover = joint.mimic.joint if joint.mimic else joint.name
         if mover in p_free:
-            colors[joint.child] = _rgba(blend(p_free[mover], LOCKED, UNSURE, FREE))
-        else:
-            colors[joint.child] = colors[joint.parent if joint.kind == "fixed" else model.root]
+            colors[joint.child] = blend(p_free[mover], LOCKED, UNSURE, FREE)
+        elif joint.kind == "fixed" and joint.parent in colors:
+            colors[joint.child] = colors[joint.parent]
     for name, placement in model.link_poses(belief.positions).items():
         for shape in model.links[name].visuals or model.links[name].collisions:
-            yield _solid("furniture", shape, scene.pose @ placement, colors[name])
+            # A handle would vanish against its drawer if both had just the same colour.
+            small = not shape.mesh and sorted(bounding_box(shape).half)[1] < 0.03
+            color = blend(0.3 * small, colors.get(name, RULE), WHITE)
+            yield _solid(
+                "furniture",
+                shape,
+                scene.pose @ placement,
+                _rgba(color, 1.0 if name in colors else 0.35),
+            )
     for shape in scene.obstacles:
         yield _solid("obstacles", shape, np.eye(4), _rgba(MUTED, 0.2))
 
 
 def _names(scene: Scene, belief: Snapshot) -> Iterator[Marker]:
-    for name, p_free in zip(belief.joints, belief.p_free, strict=True):
-        grasp = scene.grasp_pose(name, belief.positions)
-        place = grasp[:3, 3] + 0.06 * _outward(scene, name, belief.positions) + 0.03 * UP
-        yield _text("names", f"{shorten(name, 28)}\nfree:{percent(p_free)}", place, INK)
+    for name in belief.joints:
+        handle = scene.grasp_pose(name, belief.positions)[:3, 3]
+        place = handle + 0.03 * _outward(scene, name, belief.positions) - 0.035 * UP
+        # A master tends to sit right above what it locks, so its name goes on top.
+        place += 0.1 * UP * (belief.p_locks[belief.joints.index(name)].max() > 0.5)
+        yield _text("names", shorten(name, 28), place, WHITE)
 
 
 def _locks(scene: Scene, belief: Snapshot) -> Iterator[Marker]:
@@ -112,24 +133,25 @@ def _locks(scene: Scene, belief: Snapshot) -> Iterator[Marker]:
         aside = np.cross(end - start, outward)
         bow = 0.05 * outward + (0.14 + 0.1 * np.linalg.norm(aside)) * _unit(aside)
         share = np.linspace(0.04, 0.96, 25)[:, None]
-        curve = start + share * (end - start) + 4 * share * (1 - share) * bow + 0.01 * outward
-        yield from _arrow("locks", curve, 0.002 + 0.005 * chance, _rgba(LINK, 0.3 + 0.7 * chance))
-        yield _text("locks", percent(chance), curve[len(curve) // 2] + 0.05 * _unit(bow), LINK)
+        curve = start + share * (end - start) + 4 * share * (1 - share) * bow + 0.02 * outward
+        yield from _arrow("locks", curve, 0.002 + 0.005 * chance, _rgba(ARROW, 0.3 + 0.7 * chance))
+        yield _text("locks", percent(chance), curve[len(curve) // 2] + 0.05 * _unit(bow), ARROW)
 
 
 def _windows(scene: Scene, belief: Snapshot) -> Iterator[Marker]:
-    def line(name: str, lower: float, upper: float, width: float, color: Color) -> Marker:
-        points = travel_points(scene, name, belief.positions, np.linspace(lower, upper, 24))
-        return Marker("free windows", "LINE_STRIP", (width, 0, 0), _rgba(color), points=points)
+    """A window is a string of beads, which shows even if it is known at one point only."""
+
+    def along(name: str, lower: float, upper: float) -> Array:
+        points = travel_points(scene, name, belief.positions, np.linspace(lower, upper, 32))
+        return points + 0.02 * _outward(scene, name, belief.positions)
 
     for master in dict.fromkeys(master for master, _ in belief.windows):
-        yield line(master, scene.joints[master].lower, scene.joints[master].upper, 0.002, INK)
+        travel = along(master, scene.joints[master].lower, scene.joints[master].upper)
+        yield Marker("free windows", "LINE_STRIP", (0.002, 0, 0), _rgba(WHITE), points=travel)
     for (master, _), ranges in belief.windows.items():
-        # A window that is known at one point only must still show.
-        margin = scene.joints[master].min_travel / 2
-        for lower, upper in ranges:
-            spare = max(margin - (upper - lower) / 2, 0)
-            yield line(master, lower - spare, upper + spare, 0.012, FREE)
+        for span in ranges:
+            beads = along(master, *span)
+            yield Marker("free windows", "SPHERE_LIST", (0.013,) * 3, _rgba(WINDOW), points=beads)
 
 
 def _solid(group: str, shape: Shape, placement: Array, color: tuple[float, ...]) -> Marker:

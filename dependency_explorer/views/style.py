@@ -18,7 +18,7 @@ WHITE: Color = (255, 255, 255)
 # Teal and vermilion stay apart for colour-blind eyes, which green and red do not.
 FREE: Color = (13, 158, 135)
 LOCKED: Color = (221, 76, 38)
-UNSURE: Color = (226, 208, 150)
+UNSURE: Color = (165, 160, 155)
 LINK: Color = (67, 86, 214)
 NEXT: Color = (255, 184, 28)
 

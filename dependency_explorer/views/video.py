@@ -18,13 +18,13 @@ from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.model import Positions
 from dependency_explorer.scene.scene import Scene
 from dependency_explorer.views.stage import Stage
-from dependency_explorer.views.style import INK, MUTED, WHITE, font
+from dependency_explorer.views.style import FREE, INK, RULE, WHITE, font
 
 PICTURE = (640, 480)
 CAPTION_HEIGHT = 64
 FRAME_RATE = 12.5  # A GIF counts hundredths of a second, and this is eight of them.
-SLOWEST_SPEED_UP = 3
-MOST_FRAMES = 400
+SLOWEST_SPEED_UP = 4
+MOST_FRAMES = 360
 LAST_FRAME_SECONDS = 3
 
 
@@ -90,22 +90,16 @@ class VideoRecorder:
 
     def _frames(self, moments: list[_Moment]) -> Iterator[Image.Image]:
         with closing(Stage(self._scene, self._robot, PICTURE, close_up=True)) as stage:
-            for moment in tqdm(moments, "video", unit="frame", leave=False, disable=None):
-                frame = Image.new("RGB", (PICTURE[0], PICTURE[1] + CAPTION_HEIGHT), INK)
-                frame.paste(stage.draw(moment.furniture, moment.arm, moment.width))
-                pen = ImageDraw.Draw(frame)
-                clock = f"{moment.time - moments[0].time:.0f} s, shown at {self.speed_up}x speed"
-                pen.text((PICTURE[0] - 12, 10), clock, MUTED, font(13), "ra")
-                lines = textwrap.wrap(moment.caption, 72, max_lines=2, placeholder=" …")
-                pen.text(
-                    (14, PICTURE[1] + CAPTION_HEIGHT / 2), "\n".join(lines), WHITE, font(15), "lm"
-                )
-                yield frame
+            shown = tqdm(moments, "video", unit="frame", leave=False, disable=None)
+            for count, moment in enumerate(shown, start=1):
+                picture = stage.draw(moment.furniture, moment.arm, moment.width)
+                clock = f"{moment.time - moments[0].time:.0f} s, at {self.speed_up}x"
+                yield _captioned(picture, moment.caption, clock, count / len(moments))
 
     def _write_gif(self, file: Path, frames: Iterator[Image.Image]) -> None:
         # One palette for all frames keeps still parts from flickering, and the file small.
         first = next(frames)
-        palette = first.quantize(128, Image.Quantize.MAXCOVERAGE)
+        palette = first.quantize(255, Image.Quantize.MAXCOVERAGE)
         images = [
             f.quantize(palette=palette, dither=Image.Dither.NONE) for f in chain([first], frames)
         ]
@@ -120,3 +114,23 @@ class VideoRecorder:
                 encoder.send(frame.tobytes())
             for still in repeat(frame.tobytes(), round(LAST_FRAME_SECONDS * FRAME_RATE)):
                 encoder.send(still)
+
+
+def _captioned(picture: Image.Image, caption: str, clock: str, progress: float) -> Image.Image:
+    """The caption's first sentence is its headline."""
+    width, top = picture.size
+    frame = Image.new("RGB", (width, top + CAPTION_HEIGHT), INK)
+    frame.paste(picture)
+    pen = ImageDraw.Draw(frame)
+    headline, _, rest = caption.partition(". ")
+    pen.rectangle((0, top, progress * width, top + 2), FREE)
+    pen.text(
+        (14, top + 28),
+        textwrap.shorten(headline, 52, placeholder=" …"),
+        WHITE,
+        font(17, bold=True),
+        "ls",
+    )
+    pen.text((14, top + 51), textwrap.shorten(rest, 82, placeholder=" …"), RULE, font(14), "ls")
+    pen.text((width - 14, top + 28), clock, RULE, font(12), "rs")
+    return frame

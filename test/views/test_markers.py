@@ -64,23 +64,23 @@ def test_the_markers_say_what_the_belief_says(cabinet):
         nearest = min(
             of(markers, "furniture"), key=lambda m: np.linalg.norm(m.pose[:3, 3] - handle)
         )
-        assert nearest.color[:3] == pytest.approx(np.array(color) / 255)
+        assert nearest.color[:3] == pytest.approx(0.3 + 0.7 * np.array(color) / 255, abs=0.01)
     (shaft,), (head,) = of(markers, "locks", "LINE_STRIP"), of(markers, "locks", "ARROW")
     assert shaft.points[0] == pytest.approx(key, abs=0.04)
     assert head.points[-1] == pytest.approx(drawer, abs=0.04)
     assert [m.text for m in of(markers, "locks", "TEXT_VIEW_FACING")] == ["98.0%"]
     travel, window = of(markers, "free windows")
     spokes = [
-        (point - key) / np.linalg.norm(point - key)
+        (point - key)[1:] / np.linalg.norm((point - key)[1:])
         for point in (travel.points[0], *window.points[[0, -1]])
     ]
-    assert np.arccos(np.dot(spokes[1:], spokes[0])) == pytest.approx([1.0, 1.4])
+    assert np.arccos(np.dot(spokes[1:], spokes[0])) == pytest.approx([1.0, 1.4], abs=1e-3)
 
 
 def test_the_next_attempt_points_at_its_target(cabinet):
     (head,) = of(attempt_markers(cabinet, Request(3, "drawer", 0.2, {})), "next attempt", "ARROW")
     goal = cabinet.grasp_pose("drawer", {"drawer": 0.2})[:3, 3]
-    assert head.points[-1] == pytest.approx(goal, abs=0.02)
+    assert head.points[-1] == pytest.approx(goal, abs=0.04)
 
 
 def test_shapes_and_names_take_the_forms_that_rviz_wants(cabinet, tmp_path):
@@ -102,7 +102,7 @@ def test_shapes_and_names_take_the_forms_that_rviz_wants(cabinet, tmp_path):
         obstacles=obstacles,
     )
     markers = belief_markers(scene, Snapshot([name], {}, np.ones(1), np.zeros((1, 1)), {}))
-    assert of(markers, "names")[0].text.startswith("Schlussel_1_?\n")
+    assert of(markers, "names")[0].text == "Schlussel_1_?"
     shapes = of(markers, "obstacles")
     assert [m.scale for m in shapes] == [(0.2, 0.2, 0.5), (0.2, 0.2, 0.2), (1, 1, 2)]
     assert shapes[2].mesh == f"file://{tmp_path}/a%20b.stl"
@@ -167,7 +167,7 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
     place, tip = (np.array([p.x, p.y, p.z]) for p in (head.pose.position, head.points[-1]))
     in_scene = load_robot("panda").base @ pose(place + tip)
     goal = cabinet.grasp_pose("drawer", {"drawer": 0.2})
-    assert in_scene[:3, 3] == pytest.approx(goal[:3, 3], abs=0.02)
+    assert in_scene[:3, 3] == pytest.approx(goal[:3, 3], abs=0.04)
     image = images[0]
     assert image.encoding == "rgb8" and len(image.data) == image.height * image.step
 

@@ -86,7 +86,7 @@ def film(cabinet, pr2, monkeypatch):
     return film
 
 
-@pytest.mark.parametrize("seconds", [1.5, 150])
+@pytest.mark.parametrize("seconds", [2, 150])
 def test_a_longer_run_plays_faster_from_start_to_end(film, tmp_path, seconds):
     film(tmp_path / "new" / "run.GIF", seconds)
     assert [file.name for file in (tmp_path / "new").iterdir()] == ["run.GIF"]
@@ -101,7 +101,7 @@ def test_an_interrupted_run_keeps_its_video(film, tmp_path):
     with pytest.raises(Cancelled):
         film(tmp_path / "run.mp4", 1, Cancelled)
     frames, _ = ffmpeg.count_frames_and_secs(str(tmp_path / "run.mp4"))
-    assert frames == 6 + round(video.LAST_FRAME_SECONDS * video.FRAME_RATE)
+    assert frames == 5 + round(video.LAST_FRAME_SECONDS * video.FRAME_RATE)
 
 
 def test_a_run_that_never_began_leaves_an_old_video_alone(film, tmp_path):

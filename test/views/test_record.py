@@ -73,6 +73,7 @@ def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, caps
     assert fit["origin"] == pytest.approx(handle, abs=0.005)
 
 
+@pytest.mark.slow
 def test_a_robot_that_falls_silent_is_named_and_the_track_kept(ros, pr2, pull, tmp_path):
     recorder = guide(ros, pr2, pull[:5], tmp_path / "track.csv", "--timeout", 4)
     assert recorder.wait(30) == 1

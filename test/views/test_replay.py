@@ -5,9 +5,13 @@ from typing import NamedTuple
 import pytest
 import yaml
 
+from dependency_explorer.attempts import Attempt, Ending, Request
 from dependency_explorer.cli.main import main
+from dependency_explorer.errors import InputError
 from dependency_explorer.nodes import topics
+from dependency_explorer.perception.perceiver import Perceiver
 from dependency_explorer.runs.folder import RunFolder
+from dependency_explorer.runs.replay import replay
 
 rosbag2 = pytest.importorskip("rosbags.rosbag2")
 
@@ -62,10 +66,10 @@ def replayed(bag, out, *options):
     return RunFolder(out)
 
 
-def assert_same_finding(replay, live):
-    assert replay.settings() == live.settings()
-    assert replay.records() == live.records()
-    assert {**replay.result(), "stop_reason": ""} == {**live.result(), "stop_reason": ""}
+def assert_same_finding(again, live):
+    assert again.settings() == live.settings()
+    assert again.records() == live.records()
+    assert {**again.result(), "stop_reason": ""} == {**live.result(), "stop_reason": ""}
 
 
 @pytest.fixture(scope="module")
@@ -75,16 +79,16 @@ def recording(open_ros, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def without_report(monkeypatch):
+def without_pictures(monkeypatch):
     monkeypatch.setattr("dependency_explorer.views.report._pictures", lambda *_: {})
 
 
 def test_readings_alone_give_the_live_result(recording, tmp_path):
     bag = write_bag(tmp_path / "bag", recording, "MCAP", "/lab/", lambda _, t: t != topics.JOURNAL)
-    replay = replayed(next(bag.glob("*.mcap")), tmp_path / "out")
-    assert_same_finding(replay, recording.live)
-    assert {record.moved for record in replay.records()} == {True, False}
-    assert (replay.path / "report.html").is_file()
+    again = replayed(next(bag.glob("*.mcap")), tmp_path / "out")
+    assert_same_finding(again, recording.live)
+    assert {record.moved for record in again.records()} == {True, False}
+    assert (again.path / "report.html").is_file()
 
 
 def test_an_old_sqlite_bag_without_definitions(recording, tmp_path, capsys):
@@ -106,6 +110,20 @@ def test_a_recording_that_began_late_falls_back_on_the_journal(recording, tmp_pa
     bag = write_bag(tmp_path / "bag", recording, keep=lambda i, topic: i >= start or topic in kept)
     assert_same_finding(replayed(bag, tmp_path / "out"), recording.live)
     assert capsys.readouterr().out.count("as observed live") == 1
+
+
+def test_attempts_count_once_and_as_the_journal_has_them(cabinet, pr2):
+    def attempt(number, ended):
+        return Attempt(Request(number, "key", 1.0, {}), Ending.MISSED, 0.0, 0.0, ended)
+
+    def times(attempts, journal):
+        return [step.record.time for step in replay(attempts, Perceiver(pr2, cabinet), journal)]
+
+    lost, again, second = attempt(1, 5.0), attempt(1, 9.0), attempt(2, 12.0)
+    journal = {1: Perceiver(pr2, cabinet).observe(again)}
+    assert times([lost, again, again, second], journal) == [9.0, 12.0]
+    with pytest.raises(InputError, match="lacks attempt 1"):
+        times([second], {})
 
 
 @pytest.mark.parametrize("topic", [topics.RUN, topics.ATTEMPT, "joint_states", "wrench"])
@@ -154,6 +172,6 @@ def test_what_is_no_bag_is_named(tmp_path, capsys, name, cause):
 def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
     recording = record(ros, tmp_path / "live", "--robot", robot)
     bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
-    replay = replayed(bag, tmp_path / "out")
-    assert_same_finding(replay, recording.live)
-    assert replay.result()["stop_reason"] == recording.live.result()["stop_reason"] == "sure"
+    again = replayed(bag, tmp_path / "out")
+    assert_same_finding(again, recording.live)
+    assert again.result()["stop_reason"] == recording.live.result()["stop_reason"] == "sure"
