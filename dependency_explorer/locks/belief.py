@@ -14,7 +14,6 @@ from dependency_explorer.locks.space import STEP, JointSpace, Trial
 
 TOLERANCE = 0.02  # a joint is inferred anew once news of its masters may shift this much belief
 SURELY_FREE = 0.997
-EDGE_WARINESS = 0.4
 
 
 class Belief:
@@ -88,10 +87,6 @@ class Belief:
             self._staleness += (self.lock_matrix() @ change) * (np.arange(len(change)) != joint)
             for other in np.flatnonzero(self._staleness > TOLERANCE).tolist():
                 self._infer(other)
-
-    def footing(self) -> Array:
-        """(joints, stations): 1, or less near a change in effort, where a window may end."""
-        return 1 - EDGE_WARINESS * np.array([profile.near_change for profile in self.profiles])
 
     def unmoved(self) -> Array:
         """Whether each joint has yet to be seen to move."""

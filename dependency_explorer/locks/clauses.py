@@ -73,8 +73,7 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
 
     holds = locks.hold_at(starts, views.stations.T[view])
     misses = 1.0 - (holds & (locks.anywhere[starts, None] | (blocks.state == SHUT)))
-    # A clause that explains only some of the blocks may be one of several.
-    kept = _best_of_each(view, np.log(total) + misses @ blocks.penalty / 2)
+    kept = _best_of_each(view, np.log(total) + promise(misses @ blocks.penalty))
     tight = view != master
     if tight.any():
         needs_tightness = (holds & ~locks.hold_at(starts, views.stations.T[master])).any(axis=1)
@@ -88,6 +87,11 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
     return Clauses(
         master[kept], np.log(total[kept]), misses[kept], allows, only_shut[kept], tight[kept]
     )
+
+
+def promise(log_likelihood: Array) -> Array:
+    """What the likelihood may become, since one more master can explain any number of blocks."""
+    return np.maximum(log_likelihood, 0.02 * log_likelihood - 4)
 
 
 def _views(evidence: Evidence, blocks: Blocks) -> _Views:

@@ -14,7 +14,7 @@ from dependency_explorer.locks.planner import Planner
 from dependency_explorer.locks.posterior import SEIZED
 from dependency_explorer.locks.reasons import explain
 from dependency_explorer.locks.routes import Move, Route, Router
-from dependency_explorer.locks.space import JointSpace
+from dependency_explorer.locks.space import JointSpace, station
 from dependency_explorer.locks.values import Scorer
 from dependency_explorer.locks.workspace import Workspace
 
@@ -27,10 +27,12 @@ _CRITERIA: dict[str, Criterion] = {
 }
 STRATEGIES = tuple(_CRITERIA)
 
-# The least yield per attempt that is worth going on for, in the unit of `Scorer`.
+# The least yield per attempt that is worth going on for, in the unit of `Scorer`: when the answer
+# is sure and plain; and otherwise, for each joint in the scene.
 WORTHWHILE, THOROUGH = 0.07, 0.00025
-DOUBT = (0.2, 0.955)
-NEWS = 0.01  # a verdict that was less likely than 1 minus this, at a new pose, is progress
+# A lock is in doubt between these chances. Two false blocks can mimic one that was never seen to
+# catch again, so that kind must be surer.
+UNLIKELY, SURE, SURE_IF_NEVER_RELOCKED = 0.2, 0.955, 0.985
 
 
 class Explorer:
@@ -90,7 +92,7 @@ class Explorer:
     def plan_to_free(self, joint: str, positions: Mapping[str, float]) -> list[Action]:
         """The attempts after which `joint` can move; none if it already can."""
         index, pose = self._space.index(joint), self._space.pose(positions)
-        route = self._router(pose, self._usable(())).free(index, Route((), pose))
+        route = self._router(pose, self._usable(()), wary=False).free(index, Route((), pose))
         if route is None:
             raise ExplorerError(f"no way to free {joint!r} is known from here")
         return [self._freeing(move, joint) for move in route.moves]
@@ -109,16 +111,25 @@ class Explorer:
         if abs(pose[index] - goal) < space.min_travel[index]:
             self.stop_reason = "opened"
             return None
-        if not usable[index] or not self._workspace.can_reach(index, goal, pose):
+        self.stop_reason = None
+        arrival, here = Move(index, int(station(goal))), Route((), pose)
+        router = self._router(pose, usable, wary=False)
+        if not router.reachable[arrival] or self._workspace.overdone(pose)[index]:
             self.stop_reason = "exhausted"
             return None
-        self.stop_reason = None
         straight = Action(joint, space.position(index, goal), f"Open {joint}, which may be free.")
-        if route := self._router(pose, usable).free(index, Route((), pose)):
-            return self._freeing(route.moves[0], joint) if route.moves else straight
+        wary = self._router(pose, usable, wary=True)
+        fell_short = self._workspace.last_moved == index and not wary.reachable[arrival]
+        if fell_short and (route := wary.run_up(arrival, here)):
+            return self._action(route.moves[0], f"Back {joint} off what may be an end stop.")
+        if route := router.free(index, here):
+            if not route.moves:
+                return straight
+            if not self._workspace.overdone(pose)[route.moves[0].joint]:
+                return self._freeing(route.moves[0], joint)
         action = self._explore(pose, usable, self._relevance(index))
         action = action or self._explore(pose, usable, np.ones(len(pose)))
-        if action is None and self.stop_reason == "sure":
+        if self.stop_reason == "sure":
             self.stop_reason = "exhausted"
         return straight if action and action.joint == joint else action
 
@@ -134,15 +145,20 @@ class Explorer:
             return None
         self.stop_reason = None
         if self.strategy == "random":
-            return self._action(self._random_move(pose, usable, rng), "Chosen at random.")
+            joint = rng.choice(np.flatnonzero(planner.allowed.any(axis=1)))
+            move = Move(joint, rng.choice(np.flatnonzero(planner.allowed[joint])))
+            return self._action(move, "Chosen at random.")
         return self._action(plan.move, explain(plan, self.belief, pose))
 
     def _sure(self) -> bool:
-        belief = self.belief
-        seized = [posterior.weight[SEIZED] for posterior in belief.posteriors]
-        chances = np.append(belief.lock_matrix(), seized)
-        tried = all(evidence.moved + evidence.blocked for evidence in belief.evidence)
-        return tried and not ((chances > DOUBT[0]) & (chances < DOUBT[1])).any()
+        """Whether every joint has been tried, and no lock or seizure is in doubt."""
+        for posterior, evidence in zip(self.belief.posteriors, self.belief.evidence, strict=True):
+            chances = np.append(posterior.p_masters, posterior.weight[SEIZED])
+            sure = SURE if evidence.relocked else SURE_IF_NEVER_RELOCKED
+            in_doubt = (chances > UNLIKELY) & (chances < sure)
+            if in_doubt.any() or not evidence.moved + evidence.blocked:
+                return False
+        return True
 
     def _plain(self) -> bool:
         """Whether every joint has a part in a lock, and none has two masters."""
@@ -157,12 +173,8 @@ class Explorer:
             relevance = np.maximum(relevance, (relevance[:, None] * locks).max(axis=0))
         return relevance
 
-    def _random_move(self, pose: Array, usable: Array, rng: np.random.Generator) -> Move:
-        allowed = self._router(pose, usable).reachable & self._space.far_enough(pose)
-        return Move(*rng.choice(np.argwhere(allowed)).tolist())
-
-    def _router(self, pose: Array, usable: Array) -> Router:
-        return Router(self.belief, self._workspace.reachable(pose) & usable[:, None])
+    def _router(self, pose: Array, usable: Array, wary: bool) -> Router:
+        return Router(self.belief, self._workspace.reachable(pose, wary) & usable[:, None])
 
     def _usable(self, exclude: Iterable[str]) -> Array:
         usable = np.ones(len(self._space), dtype=bool)

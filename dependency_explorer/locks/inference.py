@@ -10,7 +10,7 @@ from scipy.special import betaln
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks import prior
-from dependency_explorer.locks.clauses import Clauses, find_clauses
+from dependency_explorer.locks.clauses import Clauses, find_clauses, promise
 from dependency_explorer.locks.evidence import WRONG_VERDICT, Evidence
 from dependency_explorer.locks.posterior import Posterior
 from dependency_explorer.locks.space import STATIONS
@@ -51,6 +51,7 @@ def infer(joint: int, evidence: Evidence, odds: prior.LockOdds) -> Posterior:
     return Posterior(
         joint=joint,
         joints=len(odds.scale),
+        has_moved=evidence.moved > 0,
         master=np.append(clauses.master, [joint] * 3),
         allows=allows,
         only_shut=np.append(clauses.only_shut, np.ones(3)),
@@ -77,7 +78,7 @@ def _grow(clauses: Clauses, penalty: Array, log_total: float) -> list[tuple[Arra
         log_total = np.logaddexp(log_total, log_level)
         if len(levels) == MOST_MASTERS or (len(levels) > 1 and log_level < log_total - 4):
             return levels
-        parents = _largest(log_prior + log_likelihood / 2, PARENTS)
+        parents = _largest(log_prior + promise(log_likelihood), PARENTS)
         sets, log_prior, misses = sets[parents], log_prior[parents], misses[parents]
         child_likelihood = (misses * penalty) @ clauses.misses.T
         score = log_prior[:, None] + further + child_likelihood

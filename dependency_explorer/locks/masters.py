@@ -23,7 +23,8 @@ class Masters:
     def __init__(self, space: JointSpace, independent: float) -> None:
         self._space = space
         self._odds = prior.master_odds(space, independent)
-        self._own = np.array([prior.shape_weights(shut) for shut in space.shut_station])
+        unfelt = EffortProfile().edge_odds
+        self._own = np.array([prior.shape_weights(at, unfelt, False) for at in space.shut_station])
         self._shared = self._own.copy()
         self._tables = np.array([prior.summed_area(weights) for weights in self._own] * 2)
         self._witness = np.full(len(space), -1)

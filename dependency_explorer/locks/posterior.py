@@ -7,7 +7,7 @@ import numpy as np
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.evidence import SHUT, Proven
-from dependency_explorer.locks.space import STATIONS, station
+from dependency_explorer.locks.space import station
 
 SEIZED, ERRATIC, FREE = 0, 1, 2  # the first three hypotheses
 RIVALS = 6  # structures that criteria tell apart; the last one stands for all the rest
@@ -35,6 +35,7 @@ class Posterior:
 
     joint: int
     joints: int
+    has_moved: bool
     master: Array
     allows: Array
     only_shut: Array
@@ -81,24 +82,35 @@ class Posterior:
         return float((locked @ only_shut + _FLOOR / 2) / (locked.sum() + _FLOOR))
 
     def p_free(self, state: int, pose: Array) -> float:
-        return float(self._allowed(state, pose)[self.members].prod(axis=0) @ self.weight)
+        allowed = self._allowed(pose)[state]
+        return float(allowed.take(self.members).prod(axis=0) @ self.weight)
 
-    def forecast(self, state: int, pose: Array) -> tuple[Array, Array]:
-        """The chance of being free under each rival structure.
+    def forecast(self, states: list[int], pose: Array) -> tuple[Array, Array]:
+        """The chance of being free under each rival structure, for each of the joint's `states`.
 
         Returns:
-            Now, shape (rivals,), and its change when one master is moved to one station, shape
-            (rivals, masters, stations).
+            The chance now, shape (states, rivals), and its change when one master is moved to one
+            station, shape (states, masters, stations, rivals).
         """
-        clauses = len(self.master)
-        allowed = np.maximum(self._allowed(state, pose), _FLOOR)
-        factors = allowed[self.members]
-        free = factors.prod(axis=0) * self.weight / self.rival_weight[self._rival]
-        slots = (self._rival * clauses + self.members).ravel()
-        leverage = np.bincount(slots, (free / factors).ravel(), RIVALS * clauses)
-        by_master = leverage.reshape(RIVALS, 1, clauses) * self._belongs
-        change = by_master.reshape(-1, clauses) @ (self.on_arrival[state] - allowed[:, None])
-        return np.bincount(self._rival, free, RIVALS), change.reshape(RIVALS, -1, STATIONS)
+        allowed = np.maximum(self._allowed(pose)[states], _FLOOR)
+        now = np.empty((len(states), RIVALS))
+        leverage = np.empty((len(states), 1, len(self.master), RIVALS))
+        for row, factors in enumerate(allowed.take(self.members, axis=1)):
+            free = factors.prod(axis=0) * self._share_of_rival
+            now[row] = np.bincount(self._rival, free, RIVALS)
+            # The chance is linear in each clause's own, so these slopes give the change exactly.
+            slopes = np.bincount(self._slots, (free / factors).ravel(), leverage[row].size)
+            leverage[row] = slopes.reshape(-1, RIVALS)
+        shifts = self.on_arrival[states] - allowed[:, :, None]
+        return now, shifts.transpose(0, 2, 1)[:, None] @ (leverage * self._belongs[:, :, None])
+
+    @cached_property
+    def _share_of_rival(self) -> Array:
+        return self.weight / self.rival_weight[self._rival]
+
+    @cached_property
+    def _slots(self) -> Array:
+        return (self.members * RIVALS + self._rival).ravel()
 
     @cached_property
     def windows(self) -> Array:
@@ -133,8 +145,9 @@ class Posterior:
         allows[:, self.tight, 1:-1] = np.minimum(tight[..., 1:-1], (tight[..., 1:-1] + worst) / 2)
         return allows
 
-    def _allowed(self, state: int, pose: Array) -> Array:
+    def _allowed(self, pose: Array) -> Array:
+        """(SHUT or OPEN, clauses): the chance that each clause lets the joint move."""
         stations = station(pose)[self.master]
         if self.tight.any():
             stations += self.tight * np.sign(self.proven.overshoot(pose)).astype(int)[self.master]
-        return self.allows[state, np.arange(len(self.master)), stations]
+        return self.allows[:, np.arange(len(self.master)), stations]

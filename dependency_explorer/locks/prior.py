@@ -19,14 +19,17 @@ FURTHER_MASTER = 0.7  # scales the odds of each master after the first
 NEAREST = 0.05  # m; joints closer than this count as this close
 
 END_WINDOW, INNER_WINDOW, BAND = 0.38, 0.42, 0.2
-INTERLOCK, INTERLOCK_WIDTH = 0.1, 4  # a further share: free only while the master is about shut
-UNCUED = 0.5  # the share of locks whose edges cannot be felt
-CUED = 2.0  # the most that cues may add to the odds that a joint is a master
+INTERLOCK_WIDTH = 4  # stations; an interlock frees a joint only while its master is about shut
+
+# Shares of a master's odds. Doors and drawers, which have locks, seldom work as keys themselves.
+FELT = 0.5  # locks whose edges show in the effort
+SMOOTH, SMOOTH_IF_LOCKED = 0.4, 0.12
+INTERLOCK, INTERLOCK_IF_LOCKED = 0.1, 0.17
+
+MOST_FELT = 2.0  # cues raise the share of felt locks no further
 SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
 INTRICATE = 4.0  # scales the odds of known masters once some joint is known to have several
-ITSELF_LOCKED = 0.3
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
-
 
 _SIDE = STATIONS + 2
 Range = Sequence[Array] | Array
@@ -53,25 +56,26 @@ def _shapes() -> tuple[Array, Array, Array, Array]:
 FIRST, STOP, IS_BAND, _PLAIN = _shapes()
 _INSIDE = (FIRST[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < STOP[:, None])
 _AROUND_ONE_STATION = (STOP - FIRST == 1) & (FIRST > 0) & (STOP < STATIONS)
+_NARROW = ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
 HOLDS = np.equal(_INSIDE, IS_BAND[:, None]).astype(float)  # (shapes, stations)
 
 
-def shape_weights(shut_station: int, edge_odds: Array | None = None, locked: bool = False) -> Array:
+def shape_weights(shut_station: int, edge_odds: Array, locked: bool) -> Array:
     """The prior of each shape, tilted towards edges at which the master's effort changes.
 
-    The sum is 1 before any sweep, and more for a joint that feels like part of a lock.
+    The sum is 1 while nothing is known, and more for a joint that feels like part of a lock.
     """
-    interlocks = _INSIDE[:, shut_station] & ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
-    smooth = (UNCUED - INTERLOCK) * (ITSELF_LOCKED if locked else 1)
-    uncued = smooth * _PLAIN + INTERLOCK * interlocks / interlocks.sum()
-    if edge_odds is None:
-        return uncued + (1 - UNCUED) * _PLAIN
+    smooth, interlock = (SMOOTH_IF_LOCKED, INTERLOCK_IF_LOCKED) if locked else (SMOOTH, INTERLOCK)
+    interlocks = _INSIDE[:, shut_station] & _NARROW
     odds = np.concatenate([[1], edge_odds, [1]])
-    # One change that falls on a station shows on both sides of it, and must not count twice.
     both = odds[FIRST] * odds[STOP]
-    cued = _PLAIN * np.where(_AROUND_ONE_STATION, np.sqrt(both), both)
-    total = cued.sum()
-    return uncued + cued * min(1 - UNCUED, CUED / total)
+    # One change that falls on a station shows on both sides of it, and must not count twice.
+    felt = _PLAIN * np.where(_AROUND_ONE_STATION, np.sqrt(both), both)
+    return (
+        smooth * _PLAIN
+        + interlock / np.count_nonzero(interlocks) * interlocks
+        + FELT / max(1, felt.sum() * FELT / MOST_FELT) * felt
+    )
 
 
 def shared_weights(weights: Array, window: Array) -> Array:

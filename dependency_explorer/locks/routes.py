@@ -12,7 +12,8 @@ from dependency_explorer.locks.space import BLUR, station
 
 LIKELY = 0.6
 WORTH_A_MOVE = 0.1  # gain in the chance of being free
-LONGEST = 60
+EDGE_WARINESS = 0.4
+LONGEST = 400  # moves
 
 
 class Move(NamedTuple):
@@ -29,12 +30,18 @@ class Route(NamedTuple):
 
 
 class Router:
-    """Plans on one belief. `reachable` is (joints, stations): where a joint may be sent."""
+    """Plans on one belief.
+
+    Attributes:
+        reachable: (joints, stations): where a joint may be sent.
+        footing: (joints, stations): 1, or less near a change in effort, where a window may end.
+    """
 
     def __init__(self, belief: Belief, reachable: Array) -> None:
         self._belief, self._space, self.reachable = belief, belief.space, reachable
-        self._footing = belief.footing()
-        self._possible = reachable & ~belief.unmoved()[:, None]
+        self.footing = 1 - EDGE_WARINESS * np.array([p.near_change for p in belief.profiles])
+        stuck = [evidence.blocked > 0 and not evidence.moved for evidence in belief.evidence]
+        self._possible = reachable & ~np.array(stuck)[:, None]
 
     def settings(self, joint: int, pose: Array) -> Iterator[dict[int, int]]:
         """Stations of its masters that may free the joint, the most promising first."""
@@ -47,7 +54,7 @@ class Router:
             for clause in clauses:
                 master = int(posterior.master[clause])
                 allows = posterior.on_arrival[SHUT, clause] * posterior.windows[master]
-                best = int(np.argmax(allows @ BLUR * self._footing[master] * possible[master]))
+                best = int(np.argmax(allows @ BLUR * self.footing[master] * possible[master]))
                 good = allows[stations[master]] >= (1 - WORTH_A_MOVE) * allows[best]
                 setting[master] = int(stations[master]) if good else best
             if setting not in seen:
@@ -100,14 +107,14 @@ class Router:
             return None
         route = self.free(move.joint, start, busy)
         if route is not None and not self._space.far_enough(route.pose)[move]:
-            route = self._run_up(move, route)
+            route = self.run_up(move, route)
         if route is None:
             return None
         chance = route.chance * self._belief.p_free_at(move.joint, route.pose)
         return Route((*route.moves, move), self.posed(route.pose, dict([move])), chance)
 
-    def _run_up(self, move: Move, route: Route) -> Route | None:
-        """Back away from a target that is too near to be an attempt."""
+    def run_up(self, move: Move, route: Route) -> Route | None:
+        """Back away from a target that cannot be attempted from here."""
         joint, space = move.joint, self._space
         from_target = space.far_enough(self.posed(route.pose, dict([move])))
         clear = np.flatnonzero((self.reachable & space.far_enough(route.pose) & from_target)[joint])

@@ -18,8 +18,9 @@ STATIONS = 38
 STEP = 1 / (STATIONS - 1)
 OVERSHOOT = 0.1  # a reading further past a limit, in ranges, is a mistake
 
-# How far from shut a bolt still holds is not known: surely this near, and perhaps this near.
-SURELY_SHUT, PERHAPS_SHUT = 0.02, 0.07
+# How far from shut a bolt still holds is not known: surely this near, and perhaps this near,
+# where a closing drawer would meet it.
+SURELY_SHUT, PERHAPS_SHUT = 0.02, 0.15
 
 
 # Multiplying by BLUR lets each station's neighbours count a little, since targets are missed and
