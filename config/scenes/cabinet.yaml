@@ -1,7 +1,7 @@
 # An office cabinet with a key on its drawer front. SI units. docs/formats.md explains each key.
 version: 1
 urdf: ../../urdf/cabinet.urdf
-pose: {xyz: [0.88, -0.19, 0], rpy: [0, 0, 3.14159]}
+pose: {xyz: [0.84, -0.19, 0], rpy: [0, 0, 3.14159]}
 
 joints:
   key:

@@ -15,7 +15,7 @@ from dependency_explorer.robot.kinematics import Kinematics
 _ABORT_SHARE, _OVERSHOOT_SHARE = 1.1, 0.3
 _SIDE_SHARE = 0.7
 # An arm that reaches the limit within less than this (m, rad) cannot be steered by position.
-_LEAST_GIVE, _LEAST_KNOB_GIVE = 5e-4, 5e-3
+_LEAST_GIVE, _LEAST_KNOB_GIVE = 3e-4, 3e-3
 
 
 class Compliance:

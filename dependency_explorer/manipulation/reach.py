@@ -47,7 +47,7 @@ def _workable_range(planner: Planner, name: str) -> Range | str:
     if all(planner.compliance.is_too_stiff(hold, posture) for posture in postures):
         raise InputError(
             f"robot {robot.name!r} is too stiff to probe {name!r} safely: it would pass the force "
-            "limit before it had visibly moved; lower the controller's gains, and its robot file's"
+            "limit before it had visibly moved; lower its gains and declare the new stiffness"
         )
     ends = []
     for end in (joint.lower, joint.upper):

@@ -15,7 +15,7 @@ from dependency_explorer.robot.hold import BLOCKED_SHARE, Hold, has_slipped
 from dependency_explorer.scene.model import Positions
 
 _GUARD_SHARE, _SIDE_SHARE = 1.15, 0.5
-_MAX_PROBES, _MAX_SWEEPS = 40, 40
+_MAX_PROBES, _MAX_SWEEPS = 100, 40
 _RAMP = 0.2
 
 
@@ -39,11 +39,11 @@ class Stroke:
         sign = np.sign(travel)
         if self._probe(sign * max(min(abs(travel), enough), 0.9 * joint.min_travel)):
             self._sweep(travel)
-        elif abs(self.travel) < 0.6 * joint.min_travel and not self._slipped:
+        elif abs(self.travel) < 0.9 * joint.min_travel and not self._slipped:
             # What stopped it may be an end stop that is not quite where the scene says.
-            room = start - joint.lower if sign > 0 else joint.upper - start
             self.unload()
-            if room > joint.min_travel and self._probe(-sign * joint.min_travel):
+            if joint.has_room(start, -sign) and self._probe(-sign * joint.min_travel):
+                self.unload()  # Shows perception that it has moved, and has not merely given.
                 self._probe(0.0)
         if not self._hold.is_knob:
             self._seat()
@@ -126,7 +126,7 @@ class Stroke:
             before = self.travel
             finished = self._driver.run(trajectory, self._strains)
             self._note(self._driver.settle())
-            if not finished:
+            if not finished or abs(self.travel - before) < 0.7 * travel:
                 # Held, stiff, pulled sideways or lagging: only a probe can tell which.
                 step = sign * min(sign * (goal - self.travel), 0.6 * min_travel)
                 if not self._probe(self.travel + step):

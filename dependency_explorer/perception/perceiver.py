@@ -20,10 +20,10 @@ from dependency_explorer.perception.verdict import (
 )
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
-from dependency_explorer.robot.hold import Hold, handle_offset, has_slipped
+from dependency_explorer.robot.hold import Hold, grasps, handle_offset, has_slipped
 from dependency_explorer.robot.kinematics import Kinematics
 from dependency_explorer.robot.wrench import WrenchEstimator
-from dependency_explorer.scene.scene import Scene
+from dependency_explorer.scene.scene import Scene, SceneJoint
 
 _KEPT_READINGS = 120_000  # Two minutes at 1 kHz.
 _KEPT_SECONDS = 300.0
@@ -116,22 +116,26 @@ class Perceiver:
         trace = Trace(times, hold.travel(poses[first:]), effort[first:], side[first:])
         features = contact_features(trace, joint.min_travel, hold.effort_limit, hold.force_limit)
         record = replace(record, features=features)
-        slipped = has_slipped(widths[first:], widths[first])
+        slipped = has_slipped(trace.smoothed(widths[first:]), widths[first])
         if slipped.any():
+            travel = trace.travel[-1 if grasps(joint.handle, widths[-1]) else slipped.argmax()]
             # The hand slides a finger's length over a handle before it comes off.
-            travel = trace.travel[slipped.argmax()]
-            travel *= abs(travel) * hold.lever > 0.03 or hold.is_knob
-            return replace(record, position=float(start + travel), note="the grasp slipped")
+            if not hold.is_knob and abs(travel) * hold.lever < 0.03:
+                travel = 0.0
+            return replace(record, position=_clip(start + travel, joint), note="the grasp slipped")
 
         moved, note = rule_verdict(features)
         if self._classifier:
             moved, note = self._classifier.verdict(features), "the contact classifier's verdict"
         if record.ending is Ending.INTERRUPTED and not moved:
             moved, note = None, record.note
+        push = trace.smoothed(trace.effort) / hold.effort_limit
+        untried = (joint.has_room(start, way) and max(way * push) < 0.5 for way in (-1, 1))
+        if moved is False and any(untried):
+            moved, note = None, "it resisted one way, but was not tried the other"
         if moved is False:
             return replace(record, position=start, moved=False, note=note)
-        end = start + float(trace.smoothed(trace.travel)[-1])
-        end = min(max(end, joint.lower), joint.upper)
+        end = _clip(start + trace.smoothed(trace.travel)[-1], joint)
         record = replace(record, position=end, moved=moved, note=note)
         if not moved:
             return record
@@ -147,4 +151,9 @@ def _was_turned(hold: Hold, effort: Array, side_force: Array, widths: Array) -> 
     """
     early = widths[: len(effort)] > widths[len(effort)] + 0.005
     twisted = np.abs(effort) > max(0.03 * hold.effort_limit, 5 * effort[:8].std())
-    return bool((early & twisted & (side_force < 0.04 * hold.force_limit)).sum() >= 5)
+    pushed_before = np.cumsum(side_force > 0.05 * hold.force_limit) > 2
+    return bool((early & twisted & ~pushed_before).sum() >= 5)
+
+
+def _clip(position: float, joint: SceneJoint) -> float:
+    return float(min(max(position, joint.lower), joint.upper))

@@ -9,8 +9,8 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.robot.hold import BLOCKED_SHARE
 
 FEATURES = ("travel", "final_travel", "effort", "side_force")  # what `contact_features` gives
-# Shares of min_travel. A lock gives a little under load, so in between nothing is certain.
-_MOVED, _STAYED = 0.7, 0.6
+# Shares of min_travel. A lock has some play, so in between nothing is certain.
+_MOVED, _STAYED = 0.6, 0.45
 _SMOOTHING = 0.05  # s
 _PROFILE_POINTS = 200
 
@@ -35,6 +35,8 @@ def contact_features(
     """Numbers without units, so that one classifier serves keys and drawers alike."""
     travel, effort = np.abs(trace.smoothed(trace.travel)), np.abs(trace.smoothed(trace.effort))
     early = np.cumprod(travel < min_travel).astype(bool)
+    # Under a heavy load the lock and the fingers give, so travel then counts for half.
+    travel = np.where(effort < 0.5 * effort_limit, travel, travel / 2)
     return {
         "travel": float(min(travel.max() / min_travel, 1.5)),
         "final_travel": float(min(travel[-1] / min_travel, 1.5)),

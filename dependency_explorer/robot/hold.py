@@ -93,7 +93,7 @@ def grasps(handle: Handle, width: float) -> bool:
 
 def has_slipped(width: Array | float, grasped_width: float) -> Array:
     """Whether the fingers have come off the handle, or been prised open."""
-    return np.abs(width - grasped_width) > max(0.002, 0.25 * grasped_width)
+    return np.abs(width - grasped_width) > max(0.003, 0.25 * grasped_width)
 
 
 def handle_offset(

@@ -35,6 +35,10 @@ class SceneJoint:
     force_limit: float | None = None
     torque_limit: float | None = None
 
+    def has_room(self, position: float, sign: float) -> bool:
+        """Whether the limits leave room for a real attempt that way."""
+        return (self.upper - position if sign > 0 else position - self.lower) > self.min_travel
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:

@@ -4,6 +4,8 @@ from dependency_explorer.robot.description import Gripper
 from dependency_explorer.scene.bullet import Body
 
 _SPEED = 0.04  # m/s, of each finger.
+# Soft pads stay in contact. Rigid ones lose it for a step now and then, and the fingers slam.
+_PADS = {"contactStiffness": 4e4, "contactDamping": 400.0}
 
 
 class SimGripper:
@@ -19,7 +21,7 @@ class SimGripper:
         }
         body.set_positions({gripper.joint: gripper.opening / gripper.width_per_unit})
         for finger, ratio in self.fingers.items():
-            client.changeDynamics(body.id, finger, lateralFriction=friction)
+            client.changeDynamics(body.id, finger, lateralFriction=friction, **_PADS)
             client.setJointMotorControl2(body.id, finger, client.VELOCITY_CONTROL, force=0)
             if finger != leader:
                 gear = client.createConstraint(

@@ -1,0 +1,178 @@
+"""Single attempts in real physics, also when the world is not as the robot was told."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from workbench import Workbench
+
+from dependency_explorer.attempts import Ending
+from dependency_explorer.errors import Cancelled, InputError, RobotFault
+from dependency_explorer.geometry import pose
+from dependency_explorer.manipulation.driver import Driver
+from dependency_explorer.runs.knowledge import trusted
+from dependency_explorer.sim.simulator import Flaws
+
+FLAWS = {
+    "none": Flaws(),
+    "misplaced": Flaws(offset=pose((0.006, 0.006, -0.006), (0, 0, np.radians(3)))),
+    "lagging controller that always succeeds": Flaws(ignores_tolerances=True, lag=0.1),
+    "stiff joints and a biased sensor": Flaws(
+        friction={"drawer": 30.0, "key": 0.25}, wrench_bias=np.array([15, -10, 20, 0.5, 0.5, -0.5])
+    ),
+}
+
+
+def unlock_and_open(bench):
+    assert bench.attempt("drawer", 0.1).moved is False
+    assert bench.attempt("key", bench.window).moved is True
+    assert bench.truth("key") == pytest.approx(bench.window, abs=0.06)
+    opened = bench.attempt("drawer", 0.1)
+    assert opened.moved is True
+    assert opened.position == pytest.approx(bench.truth("drawer"), abs=0.003)
+    assert opened.position == pytest.approx(0.1, abs=0.003)
+    assert not any(record.displaced for record in bench.knowledge.records)
+    bench.assert_within_limits()
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_verdicts_and_positions_are_true(flaw):
+    with Workbench(flaws=FLAWS[flaw]) as bench:
+        unlock_and_open(bench)
+
+
+@pytest.mark.parametrize("flaw", ["none", "misplaced"])
+def test_an_arm_without_a_wrist_sensor_does_the_same(flaw):
+    with Workbench(robot="panda", flaws=FLAWS[flaw]) as bench:
+        unlock_and_open(bench)
+
+
+@pytest.mark.slow
+def test_a_stiff_position_controller_does_the_same(stiffer_robot):
+    with Workbench(robot=stiffer_robot(5)) as bench:
+        unlock_and_open(bench)
+
+
+def test_an_arm_too_stiff_to_probe_is_refused(stiffer_robot):
+    with pytest.raises(InputError, match="too stiff"):
+        Workbench(robot=stiffer_robot(100))
+
+
+def test_the_effort_profile_shows_the_window():
+    with Workbench() as bench:
+        record = bench.attempt("key", 3.1)
+        low, high = bench.secrets.locks[0].free_between[0]
+    path, effort = np.array(record.path), np.array(record.effort)
+    assert effort[(path > low + 0.05) & (path < high - 0.05)].mean() == pytest.approx(
+        0.18, abs=0.02
+    )
+    assert effort[(path < low - 0.05) | (path > high + 0.05)].mean() == pytest.approx(
+        0.06, abs=0.02
+    )
+
+
+@pytest.mark.parametrize("joint", ["upper_slider", "lower_dial"])
+def test_locked_sliders_and_knobs_are_blocked(joint):
+    with Workbench("lockbox") as bench:
+        assert bench.attempt(joint, bench.scene.joints[joint].upper).moved is False
+        bench.assert_within_limits()
+
+
+def test_a_slipped_grasp_is_undecided():
+    with Workbench(flaws=Flaws(grip_friction=0.1)) as bench:
+        record = bench.attempt("drawer", 0.1)
+    assert (record.moved, record.note, record.position) == (None, "the grasp slipped", 0.0)
+
+
+def test_a_missed_grasp_is_undecided():
+    with Workbench(flaws=Flaws(offset=pose((-0.06, 0, 0)))) as bench:
+        record = bench.attempt("drawer", 0.1)
+    assert (record.moved, record.ending) == (None, Ending.MISSED)
+
+
+def test_furniture_in_the_way_stops_the_hand():
+    with Workbench(flaws=Flaws(offset=pose((0.04, 0, 0)))) as bench:
+        record = bench.attempt("key", 1.0)
+        bench.assert_within_limits()
+    assert (record.moved, record.ending) == (None, Ending.OBSTRUCTED)
+
+
+def test_a_joint_against_an_early_stop_is_not_locked():
+    with Workbench("bolt") as bench:
+        bench.attempt("bolt", 0.1)
+        bench.attempt("drawer", 0.1)
+        assert bench.attempt("bolt", 0.0).position > 0.01  # It met the open drawer's side.
+        assert bench.attempt("bolt", 0.0).moved is True
+        bench.assert_within_limits()
+
+
+@pytest.mark.parametrize(("joint", "target"), [("key", 3.1), ("drawer", 0.25)])
+def test_the_goal_bounds_the_force_when_nobody_watches(monkeypatch, joint, target):
+    run = Driver.run
+    monkeypatch.setattr(Driver, "run", lambda self, goal, _: run(self, goal, lambda _: False))
+    with Workbench() as bench:
+        assert bench.attempt("drawer", 0.1).moved is False
+        bench.attempt("key", bench.window)
+        jammed = next(j for j in bench.simulator._furniture._joints if j.spec.name == joint)
+        jammed.limits = (0.0, target - 0.1)
+        assert bench.attempt(joint, target).position == pytest.approx(target - 0.1, abs=0.03)
+        bench.assert_within_limits()
+
+
+@pytest.mark.parametrize("error", [Cancelled(), RobotFault("the wrench is stale")])
+def test_an_interruption_in_mid_pull_stops_and_relaxes_the_arm(error):
+    with Workbench() as bench:
+        bench.attempt("key", bench.window)
+        stopped_at = []
+
+        def interrupt(_):
+            if bench.truth("drawer") > 0.05 and not stopped_at:
+                stopped_at.append(bench.truth("drawer"))
+                raise error
+
+        bench.watchers.append(interrupt)
+        attempt = bench.act("drawer", 0.25)
+        for _ in range(120):
+            bench.simulator.step()
+        assert (attempt.ending, attempt.fault) == (Ending.INTERRUPTED, str(error))
+        assert bench.truth("drawer") == pytest.approx(stopped_at[0], abs=0.005)
+        assert bench.simulator._wrist.contact_load()[0] < 5
+        assert attempt.position == pytest.approx(bench.truth("drawer"), abs=0.005)
+
+        # Had that attempt been lost in a crash, the next one finds the drawer in the hand.
+        found = bench.attempt("key", 0.0)
+        assert (found.joint, found.ending, found.moved) == ("drawer", Ending.FOUND, None)
+        assert found.position == pytest.approx(bench.truth("drawer"), abs=0.005)
+        assert bench.attempt("key", 0.0).moved is True
+
+
+@pytest.mark.parametrize("turn", [0.3, 1.2])
+def test_the_next_grasp_shows_that_someone_turned_the_key(turn):
+    with Workbench() as bench:
+        bench.attempt("key", bench.window)
+        bench.arm.park(bench.knowledge.positions)
+        bench.simulator.disturb("key", bench.window + turn)
+        misleading = bench.attempt("drawer", 0.1)
+        bench.attempt("key", 0.0)
+        assert misleading.moved is False
+        assert misleading not in trusted(bench.knowledge.records)
+
+
+def test_a_tracker_shows_that_someone_turned_the_key():
+    with Workbench() as bench:
+        bench.watchers.append(lambda s: bench.perceiver.track("key", bench.truth("key"), s.time))
+        bench.attempt("key", bench.window)
+        bench.arm.park(bench.knowledge.positions)
+        bench.simulator.disturb("key", 3.0)
+        record = bench.attempt("drawer", 0.1)
+        assert (record.moved, record.displaced) == (None, ["key"])
+        assert bench.knowledge.positions["key"] == pytest.approx(3.0, abs=0.01)
+        assert bench.attempt("key", bench.window).moved is True
+
+
+def test_a_gap_in_the_readings_leaves_the_verdict_undecided():
+    with Workbench() as bench:
+        attempt = bench.act("key", 1.0)
+        record = bench.perceiver.observe(replace(attempt, hold=(attempt.hold[0], 1e3), ended=1e3))
+    assert record.moved is None
+    assert record.position == pytest.approx(1.0, abs=0.02)
