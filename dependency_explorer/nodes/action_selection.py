@@ -34,6 +34,7 @@ _LAST_WORDS = 3.0  # Seconds left to the other nodes once one of them has failed
 class ActionSelectionNode(ExplorerNode):
     """`finding` is that of the last goal. `say` shows a line to the user."""
 
+    is_ready = False
     finding: msg.Finding | None = None
     say: Callable[[str], object] | None = None
 
@@ -56,7 +57,8 @@ class ActionSelectionNode(ExplorerNode):
 
     def work(self) -> None:
         if (goal := self._goal) is None:
-            self.await_(self._missing())
+            self.await_(missing := self._missing())
+            self.is_ready = not missing
             return
         self._busy.publish(Bool(data=True))
         self.fault, self.activity = "", "exploring"

@@ -18,8 +18,9 @@ class ServedGoal:
 
     def __init__(self, node: Node, handle: Any) -> None:
         self.request = handle.request
-        self._node, self._handle = node, handle
-        self._ending = Future(executor=node.executor)
+        self._handle = handle
+        self._executor: Any = node.executor
+        self._ending: Any = Future(executor=self._executor)
 
     @property
     def cancel_requested(self) -> bool:
@@ -31,7 +32,7 @@ class ServedGoal:
     def end(self, result: Any, succeeded: bool) -> None:
         """A goal that has not succeeded is cancelled if its client asked for that, else aborted."""
         self._ending.set_result((result, succeeded))
-        self._node.executor.wake()
+        self._executor.wake()
 
     async def await_end(self, handle: Any) -> Any:
         result, succeeded = await self._ending
@@ -129,7 +130,7 @@ class SentGoal:
             self._handle.cancel_goal_async()
         self._cancelled = True
 
-    def _on_answer(self, future: Future) -> None:
+    def _on_answer(self, future: Any) -> None:
         handle = future.result()
         self.accepted = handle.accepted
         if handle.accepted:
@@ -142,5 +143,5 @@ class SentGoal:
     def _on_feedback(self, _: object) -> None:
         self.heard_at = monotonic()
 
-    def _on_result(self, future: Future) -> None:
+    def _on_result(self, future: Any) -> None:
         self.status, self.result = future.result().status, future.result().result

@@ -30,6 +30,7 @@ from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.file import load_robot, needs_description
 
 LINGER = 15.0  # Seconds that a node which was told to stop stays on for a goal to wind down.
+_FLUSH = 0.2  # For the last results and messages to leave.
 _WORTH_LOGGING = 5.0
 
 
@@ -192,6 +193,9 @@ class ExplorerNode(Node):
         while self._run_is_busy and self.count_publishers(topics.BUSY) and monotonic() < deadline:
             self.spin()
             work()
+        deadline = monotonic() + _FLUSH
+        while monotonic() < deadline:
+            self.spin()
 
     def _report(self) -> None:
         now = monotonic()

@@ -43,14 +43,14 @@ class RosHardware:
         self._motion: SentGoal | None = None
         self._unanswered: dict[SentGoal, float] = {}
         self._unread: ArmState | None = None
-        self._clock_jumps = 0
+        self._clock_jumps, self._simulated = 0, False
         self._left_at = self._listening_since = -inf
         self.time = 0.0
 
     def missing(self) -> str:
         """What the arm cannot start without."""
         servers = [self._controller.missing(), self._gripper.missing()]
-        return ", ".join(filter(None, [self._sensors.readings.stale(), *servers]))
+        return ", ".join(filter(None, [self._sensors.missing(), *servers]))
 
     def begin(self) -> None:
         """Forget the last goal's troubles, and readings from before now."""
@@ -60,7 +60,7 @@ class RosHardware:
         self._clock_jumps = self._sensors.readings.clock_jumps
 
     def read(self) -> ArmState:
-        readings, in_lockstep = self._sensors.readings, self._pace.get_subscription_count()
+        readings, in_lockstep = self._sensors.readings, self._in_lockstep()
         if monotonic() - self._left_at > _AWAY:
             self._sensors.collect()
             self._listening_since = readings.newest
@@ -138,6 +138,15 @@ class RosHardware:
             goal.command.position, goal.command.effort = [position], [float(force)]
         # Its result says nothing: a gripper that stalls on a handle may succeed or abort.
         self._send(self._gripper, goal, wants_result=False)
+
+    def _in_lockstep(self) -> bool:
+        """A bag recorder subscribes to the pace too, and must not make a real arm more patient."""
+        if not self._pace.get_subscription_count():
+            self._simulated = False
+        elif not self._simulated:
+            listeners = self._node.get_subscriptions_info_by_topic(self._pace.topic_name)
+            self._simulated = any(listener.node_name == "simulator" for listener in listeners)
+        return self._simulated
 
     def _send(self, client: Client, goal: Any, wants_result: bool) -> SentGoal:
         sent = SentGoal(client, goal, wants_result)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -15,7 +16,7 @@ from dependency_explorer.nodes.main import BEYOND_LOOPBACK, require_ros
 from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
 from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
 from dependency_explorer.paths import share_folder
-from dependency_explorer.robot.file import load_robot, needs_description, needs_description
+from dependency_explorer.robot.file import load_robot, needs_description
 from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 _NAMESPACE = Parameter("namespace", "", "The namespace of the nodes, and of the robot's names")

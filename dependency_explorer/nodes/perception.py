@@ -31,7 +31,7 @@ class PerceptionNode(ExplorerNode):
 
     def work(self) -> None:
         self._sensors.collect()
-        self.await_(self._sensors.readings.stale())
+        self.await_(self._sensors.missing())
         self.figures = {"readings": self._count, "time": self._perceiver.time}
         if self._attempts:
             attempt, deadline = self._attempts[0]

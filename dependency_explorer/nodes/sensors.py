@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from time import monotonic
 from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -16,13 +17,16 @@ from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
 from dependency_explorer.robot.readings import Readings
 
+_Add = Callable[[Readings, Any], ArmState | None]
+_SILENCE = 2.0
+
 
 def best_effort(depth: int) -> QoSProfile:
     """Matches reliable and best-effort publishers alike."""
     return QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
-class _NeverExecuted(ReentrantCallbackGroup):
+class _NeverExecuted(MutuallyExclusiveCallbackGroup):
     def can_execute(self, entity: object) -> bool:
         return False
 
@@ -38,9 +42,13 @@ class Sensors:
         self, node: Node, robot: Robot, on_state: Callable[[ArmState], None], urgent: bool
     ) -> None:
         self.readings, self._on_state = Readings(robot), on_state
-        sources = [(JointState, robot.joint_states_topic, decode.add_joint_state)]
+        self._node, self._robot, self._read_at = node, robot, monotonic()
+        self._doubted_frame = ""
+        sources: list[tuple[Any, str, _Add]] = [
+            (JointState, robot.joint_states_topic, decode.add_joint_state)
+        ]
         if robot.sensor:
-            sources.append((WrenchStamped, robot.sensor.topic, decode.add_wrench))
+            sources.append((WrenchStamped, robot.sensor.topic, self._add_wrench))
         qos, group = (best_effort(20), None) if urgent else (best_effort(4000), _NeverExecuted())
         self._queues = {
             add: node.create_subscription(
@@ -49,19 +57,36 @@ class Sensors:
             for kind, topic, add in sources
         }
 
+    def missing(self) -> str:
+        """What is stale, or has been silent for long; empty if nothing."""
+        silent = monotonic() - self._read_at > max(self._robot.stale_after, _SILENCE)
+        topic = self._robot.joint_states_topic
+        return self.readings.stale() or (f"joint states on {topic}, or the clock" if silent else "")
+
     def collect(self) -> None:
         # In order of their stamps, so that a batch gives the readings that single messages would.
         batch = [(add, message) for add, queue in self._queues.items() for message in _take(queue)]
         for add, message in sorted(batch, key=lambda pair: decode.seconds(pair[1].header.stamp)):
             self._add(add, message)
 
-    def _on_message(self, add: Callable[..., ArmState | None], message: Any) -> None:
+    def _on_message(self, add: _Add, message: Any) -> None:
         self._add(add, message)
         self.collect()
 
-    def _add(self, add: Callable[..., ArmState | None], message: Any) -> None:
+    def _add(self, add: _Add, message: Any) -> None:
         if state := add(self.readings, message):
+            self._read_at = monotonic()
             self._on_state(state)
+
+    def _add_wrench(self, readings: Readings, message: WrenchStamped) -> ArmState | None:
+        sensor, frame = self._robot.sensor, message.header.frame_id
+        if sensor and frame not in ("", sensor.link, self._doubted_frame):
+            self._doubted_frame = frame
+            self._node.get_logger().warning(
+                f"the wrench is labelled {frame}, but is read in {sensor.link}, as the robot "
+                "file says; unless their axes agree, every force will be wrong"
+            )
+        return decode.add_wrench(readings, message)
 
 
 def _take(queue: Subscription) -> Iterator[Any]:

@@ -1,6 +1,6 @@
 """`explore --ros`: all the nodes in this process, a thread each, talking over DDS."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -19,7 +19,8 @@ def explore(options: Options) -> int:
     if options.classifier:
         ContactClassifier.load(options.classifier)  # A bad file must not leave a run behind.
     given = {name: value for name, value in vars(options).items() if value is not None}
-    with running({**given, "autostart": True, "exit_when_done": True}) as (nodes, threads):
+    given |= {"autostart": True, "exit_when_done": True}
+    with running(given, partial(print, flush=True)) as (nodes, threads):
         wait(threads, return_when=FIRST_COMPLETED)
     finding = nodes["action_selection"].finding
     if not (finding and finding.summary):
@@ -28,7 +29,9 @@ def explore(options: Options) -> int:
 
 
 @contextmanager
-def running(arguments: Mapping[str, object]) -> Iterator[tuple[dict[str, Any], list[Future]]]:
+def running(
+    arguments: Mapping[str, object], say: Callable[[str], object], only: Container[str] = NODES
+) -> Iterator[tuple[dict[str, Any], list[Future]]]:
     """Start a simulation's nodes. On leaving, stop them and raise the first error of any."""
     plan = plan_nodes(arguments, simulated=True)
     stay_on_loopback()
@@ -37,9 +40,10 @@ def running(arguments: Mapping[str, object]) -> Iterator[tuple[dict[str, Any], l
         nodes = {
             name: stack.enter_context(closing(node_class(name)(name, stopping, values)))
             for name, values in plan.items()
-            if not NODES[name].watches
+            if name in only and not NODES[name].watches
         }
-        nodes["action_selection"].say = partial(print, flush=True)
+        if "action_selection" in nodes:
+            nodes["action_selection"].say = say
         pool = stack.enter_context(ThreadPoolExecutor(len(nodes)))
         stack.callback(stopping.set)
         yield nodes, [pool.submit(_serve, node, stopping, errors) for node in nodes.values()]

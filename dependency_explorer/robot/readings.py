@@ -81,6 +81,13 @@ class Readings:
         hint = ", with a stamp other than zero: is the clock missing?" if self._unstamped else ""
         return " and ".join(parts) + hint
 
+    def _forget(self) -> None:
+        self.newest = self._time = -inf
+        self._stamps = [-inf] * len(self._labels)
+        self._values = [0.0] * len(self._labels)
+        self._value_stamps = [-inf] * len(self._labels)
+        self._waiting: list[tuple[float, int, list[tuple[int, float]]]] = []
+
     def _add(self, time: float, values: list[tuple[int, float]]) -> ArmState | None:
         if not values:
             return None
@@ -108,10 +115,3 @@ class Readings:
         reading, loads = np.array(self._values), self._load_slots
         width = self._values[-1] * self._robot.gripper.width_per_unit
         return ArmState(reached, reading[: loads.start], width, reading[loads.start : loads.stop])
-
-    def _forget(self) -> None:
-        self.newest = self._time = -inf
-        self._stamps = [-inf] * len(self._labels)
-        self._values = [0.0] * len(self._labels)
-        self._value_stamps = [-inf] * len(self._labels)
-        self._waiting: list[tuple[float, int, list[tuple[int, float]]]] = []
