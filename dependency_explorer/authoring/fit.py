@@ -17,7 +17,7 @@ MIN_EXTENT = 0.02  # m
 MAX_RADIUS = 1.5  # m. No door is wider, so a flatter arc is a slide that bends.
 _SLIGHT_BEND, _CLEAR_TURN = math.radians(12), math.radians(20)
 _SMALL_RADIUS = 0.04  # m. Within it the hand's turning says more than its path.
-_CELLS = 60
+_WAYPOINTS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,60 +68,60 @@ def fit_joint(track: Track, kind: str | None = None) -> JointFit:
     """`kind` ("prismatic" or "revolute") settles a track that could be either."""
     if kind != "prismatic" and (knob := _turned_in_place(track)):
         return knob
-    steady = _steady(track.points)
-    cells = _thinned(track.points[steady])
-    line, circle = fit_line(cells), fit_circle(cells)
-    revolute = kind == "revolute" if kind else _turns(cells, line, circle)
+    waypoints, steady = _waypoints(track.points)
+    line, circle = fit_line(waypoints), fit_circle(waypoints)
+    revolute = kind == "revolute" if kind else _turns(waypoints, line, circle)
     fitted = circle if revolute else line
     distances = fitted.curve.distances(track.points)
-    kept = steady & (distances <= fitted.tolerance)
+    error = float(np.median(distances))
+    tolerance = max(fitted.tolerance, 4 * error)
+    kept = steady & (distances <= tolerance)
     kept[kept] = _connected(_positions(fitted.curve, track.points[kept]))
     axis, start, positions = _from_start(fitted.curve, track.points[kept])
-    if np.ptp(positions) * axis.lever(start) < max(15 * fitted.noise, MIN_EXTENT):
+    if np.ptp(positions) * axis.lever(start) < max(15 * error, MIN_EXTENT):
         raise InputError(
-            f"the points stray {fitted.noise * 1000:.0f} mm from the best line or circle, too much "
+            f"the points stray {error * 1000:.0f} mm from the best line or circle, too much "
             "for so short a track; record one joint alone, through its whole range"
         )
     hand = None
     if track.quaternions is not None:
         undone = Rotation.from_rotvec(-np.outer(positions * revolute, axis.direction))
         hand = (undone * Rotation.from_quat(track.quaternions[kept])).mean().as_matrix()
-    error = float(np.median(distances[kept]))
-    limits = _limits(positions, fitted.tolerance / axis.lever(start))
+    limits = _limits(positions, tolerance / axis.lever(start))
     return JointFit(axis, start, *limits, error, int((~kept).sum()), hand)
 
 
-def _steady(points: Array) -> Array:
-    """False for each point that jumps away from those just before and after it."""
-    if len(points) < 30:
-        return np.ones(len(points), dtype=bool)
-    smooth = median_filter(points, size=(7, 1), mode="mirror")
+def _waypoints(points: Array) -> tuple[Array, Array]:
+    """Evenly spaced points along the track, and which of its own points do not jump away from it.
+
+    A pause becomes one waypoint, and so counts no more than a passage.
+    """
+    smooth = median_filter(points, size=(7 if len(points) >= 30 else 1, 1), mode="nearest")
     jumps = np.linalg.norm(points - smooth, axis=1)
-    extent = np.linalg.norm(np.ptp(np.percentile(smooth, [2, 98], axis=0), axis=0))
-    return jumps <= max(0.1 * extent, 6 * np.median(jumps), MIN_EXTENT / 2)
-
-
-def _thinned(points: Array) -> Array:
-    """The mean point of each cell of a grid, so that a pause counts no more than a passage."""
-    extent = float(np.linalg.norm(np.ptp(points, axis=0)))
+    extent = float(np.linalg.norm(np.ptp(smooth, axis=0)))
     if extent < MIN_EXTENT:
         raise InputError(
             f"the handle moves only {extent * 1000:.0f} mm, too short a track; move the joint "
             "through its whole range, or for a knob add the hand's qx, qy, qz, qw"
         )
-    size = min(extent / _CELLS, 0.01)
-    corners = np.minimum(np.abs(points - points.min(axis=0)) // size, 2**20).astype(np.int64)
-    _, cell, counts = np.unique(
-        corners @ [1 << 42, 1 << 21, 1], return_inverse=True, return_counts=True
-    )
-    if len(counts) < 6:
-        raise InputError(f"the track has only {len(counts)} distinct points; record more often")
-    return np.column_stack([np.bincount(cell, column) for column in points.T]) / counts[:, None]
+    jitter = float(np.median(jumps))
+    spacing = max(min(extent / _WAYPOINTS, 0.006), min(2.5 * jitter, extent / 12))
+    stretches: list[list[list[float]]] = []
+    for point in smooth[:: 1 + len(smooth) // 20_000].tolist():
+        if not stretches or math.dist(point, stretches[-1][0]) > spacing:
+            stretches.append([])
+        stretches[-1].append(point)
+    if len(stretches) < 6:
+        raise InputError(f"the track has only {len(stretches)} distinct points; record more often")
+    waypoints = np.array([np.mean(stretch, axis=0) for stretch in stretches])
+    return waypoints, jumps <= max(6 * jitter, MIN_EXTENT)
 
 
-def _turns(cells: Array, line: Fitted, circle: Fitted) -> bool:
+def _turns(waypoints: Array, line: Fitted, circle: Fitted) -> bool:
     radius = circle.curve.radius
-    positions = _positions(circle.curve, cells[circle.curve.distances(cells) <= circle.tolerance])
+    positions = _positions(
+        circle.curve, waypoints[circle.curve.distances(waypoints) <= circle.tolerance]
+    )
     angle = float(np.ptp(positions[_connected(positions)]))
     bulge = radius * (1 - math.cos(angle / 2))
     curved = bulge > max(4 * circle.noise, 0.003) and circle.noise < line.noise
@@ -151,7 +151,7 @@ def _connected(positions: Array) -> Array:
     groups = np.empty(len(positions), dtype=int)
     groups[order] = np.append(0, np.cumsum(gaps > max(0.1, 3 / len(gaps)) * gaps.sum()))
     lengths = np.array([np.ptp(positions[groups == group]) for group in range(groups.max() + 1)])
-    sizable = np.flatnonzero((lengths >= 0.25 * lengths.max()) | (lengths == lengths.max()))
+    sizable = np.flatnonzero(lengths >= 0.25 * lengths.max())
     return (groups >= sizable[0]) & (groups <= sizable[-1])
 
 

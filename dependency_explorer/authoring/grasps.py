@@ -10,7 +10,8 @@ import numpy as np
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.geometry import Axis, frame
-from dependency_explorer.scene.bounds import Box
+from dependency_explorer.scene.bounds import Box, bounding_box, mesh_vertices
+from dependency_explorer.scene.model import Shape
 
 STANDOFF = 0.05  # m from a front to the bar that stands in for its handle.
 BAR_WIDTH = 0.016
@@ -25,8 +26,36 @@ _AHEAD = np.array([(ahead, 0, 0) for ahead in np.arange(0.01, 0.13, 0.004)])
 
 
 class Part(NamedTuple):
+    """A shape of a link. `vertices` (N, 3) are a mesh's, which may fill little of its box."""
+
     link: str
     box: Box
+    vertices: Array | None = None
+
+    @classmethod
+    def of(cls, link: str, shape: Shape, link_pose: Array) -> "Part":
+        box = bounding_box(shape).moved(link_pose)
+        if shape.mesh is None:
+            return cls(link, box)
+        placed = link_pose @ shape.origin
+        return cls(
+            link, box, mesh_vertices(shape.mesh, shape.size) @ placed[:3, :3].T + placed[:3, 3]
+        )
+
+    def chord(self, point: Array, across: int) -> tuple[Array, float]:
+        """The middle and the length of the part on a line along one of its box's axes."""
+        if self.vertices is None or self.box.half.min() < 1e-4:
+            return point, 2 * float(self.box.half[across])
+        from scipy.spatial import ConvexHull  # Slow to import, and only meshes need it.
+
+        faces, direction = (
+            ConvexHull(self.vertices, qhull_options="QJ").equations,
+            self.box.axes[across],
+        )
+        slopes, heights = faces[:, :3] @ direction, faces[:, :3] @ point + faces[:, 3]
+        low = (-heights[slopes < -1e-3] / slopes[slopes < -1e-3]).max()
+        high = (-heights[slopes > 1e-3] / slopes[slopes > 1e-3]).min()
+        return point + direction * (low + high) / 2, float(high - low)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,25 +114,29 @@ def opening_direction(axis: Axis, point: Array) -> Array:
 
 def grasps_of(parts: list[Part], axis: Axis, around: Surroundings) -> Iterator[Grasp]:
     """Grasps of the bars, knobs and blades among a joint's parts."""
-    for link, box in parts:
+    for part in parts:
+        link, box = part.link, part.box
         named = is_handle_name(link)
         if not named and np.sort(box.half)[1] > 0.04:
             continue
         for (into, across, along), sign in product(permutations(range(3)), (1, -1)):
-            depth, width, length = 2 * box.half[[into, across, along]]
-            if not 0.002 <= width <= _MAX_WIDTH:
+            depth, outer_width, length = 2 * box.half[[into, across, along]]
+            if outer_width > 2 * _MAX_WIDTH:
                 continue
             approach = sign * box.axes[into]
             point = box.center - approach * max(depth / 2 - _PAD, 0)
             point = _towards_tip(point, box.axes[along] * max(length / 2 - 0.025, 0), axis)
             pose = frame(point, approach, box.axes[across])
-            if not around.leave_room(pose, width):
+            if not around.leave_room(pose, outer_width):
+                continue
+            pose[:3, 3], width = part.chord(point, across)
+            if not 0.002 <= width <= _MAX_WIDTH:
                 continue
             backed = around.back(pose)
             end_on = depth > max(length, 0.06) and not backed
             merit = 2 * named + 2 * backed - 2 * end_on + _suits(axis, pose)
             merit += 5 * min(length, 0.1) - 3 * width + min(axis.lever(point), 1.0)
-            yield Grasp(link, pose, float(width), merit)
+            yield Grasp(link, pose, width, merit)
 
 
 def bars_on(panel: Part, axis: Axis, around: Surroundings) -> Iterator[Grasp]:

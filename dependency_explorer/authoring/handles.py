@@ -19,7 +19,6 @@ from dependency_explorer.authoring.grasps import (
     opening_direction,
 )
 from dependency_explorer.geometry import Axis, frame
-from dependency_explorer.scene.bounds import bounding_box
 from dependency_explorer.scene.model import Model, Positions
 from dependency_explorer.scene.scene import Handle
 
@@ -66,8 +65,7 @@ class _Furniture:
         self.model, self.poses = model, model.link_poses(start)
         self.parts = {
             name: [
-                Part(name, bounding_box(shape).moved(self.poses[name]))
-                for shape in link.collisions or link.visuals
+                Part.of(name, shape, self.poses[name]) for shape in link.collisions or link.visuals
             ]
             for name, link in model.links.items()
         }
@@ -85,7 +83,7 @@ class _Furniture:
         parts, axis = [part for link in links for part in self.parts[link]], self.axes[name]
         if grasps := list(grasps_of(parts, axis, self.around)):
             return grasps
-        if self._marked_handle(name):
+        if (marked := self._marked_handle(name)) and not self.parts[marked]:
             return []
         return [bar for part in parts for bar in bars_on(part, axis, self.around)]
 

@@ -21,8 +21,8 @@ from dependency_explorer.scene.scene import Scene, SceneJoint
 # Where to try the handles, from the shoulder and in arm lengths; the most comfortable first.
 _AHEAD, _ASIDE, _ABOVE = (0.78, 0.88, 0.68), (0.0, 0.17, -0.17, 0.34, -0.34), (0.1, -0.1, -0.3)
 _SEEDS, _STEPS = 10, 8
-_CLUSTER = 0.4  # m. Handles further apart are seldom within reach together.
-_MOST_SAMPLED, _MOST_PLANNED, _PLANS = 4, 4, 3
+_CLUSTER = 0.6  # m from the middle handle. Those further off are seldom within reach.
+_MOST_SAMPLED, _MOST_PLANNED, _PLANS = 6, 4, 3
 _GOOD_ENOUGH = 0.85
 
 
@@ -49,16 +49,19 @@ def propose_pose(scene: Scene, robot: Robot, front: Array) -> Array:
 
 
 def _cluster(scene: Scene) -> list[str]:
-    """The joints of the densest group of handles that face the robot, at a height it can reach."""
+    """Joints across the densest group of handles that face the robot at a fair height."""
     names, start = list(scene.joints), scene.start
     grasps = np.array([scene.grasp_pose(name, start) for name in names])
     points = grasps[:, :3, 3]
     distances = np.linalg.norm(points[:, None] - points, axis=2)
     weights = np.where(grasps[:, 0, 0] > -0.5, 1.0, 0.01)
     weights *= np.where(np.abs(points[:, 2] - _bottom(scene) - 0.85) < 0.35, 1.0, 0.3)
-    reach = 2 * _CLUSTER if distances.max() < 2 * _CLUSTER else _CLUSTER
-    middle = distances[np.argmax((distances < reach) @ weights + 0.1 * weights)]
-    return [names[i] for i in np.argsort(middle)[:_MOST_SAMPLED] if middle[i] < reach]
+    middle = distances[np.argmax(np.maximum(1 - (distances / _CLUSTER) ** 4, 0) @ weights)]
+    near = np.flatnonzero(middle < _CLUSTER)
+    near = near[np.argsort(points[near, 1])]
+    return [
+        names[near[i]] for i in np.unique(np.linspace(0, len(near) - 1, _MOST_SAMPLED).astype(int))
+    ]
 
 
 def _offsets(scene: Scene, robot: Robot, names: list[str]) -> tuple[Array, Array]:

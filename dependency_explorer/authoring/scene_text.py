@@ -43,7 +43,7 @@ _TAIL = """
 
 def quoted(text: str) -> str:
     """A name or a path as YAML that reads back as the same text, here and in other programs."""
-    plain = re.fullmatch(r"[\w./][\w./-]*", text) and yaml.safe_load(text) == text
+    plain = re.fullmatch(r"(?!\d)[\w./][\w./-]*", text) and yaml.safe_load(text) == text
     return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())
 
 

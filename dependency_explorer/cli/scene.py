@@ -133,9 +133,9 @@ def _fit(args: argparse.Namespace) -> None:
     except InputError as error:
         raise InputError(f"{args.track}: {error}") from error
     summary = fit.summary()
-    if fit.outliers > 0.15 * len(track.points):
-        share = fit.outliers / len(track.points)
-        _warn([f"{share:.0%} of the points lie off this joint's path; consider recording again"])
+    if (share := fit.outliers / len(track.points)) > 0.1 or fit.error > 0.004:
+        strays = f"strays {fit.error * 1000:.0f} mm from this joint's path"
+        _warn([f"the track {strays}, and {share:.0%} of it was left out; consider recording again"])
     if args.out:
         from dependency_explorer.authoring.from_track import add_joint
         from dependency_explorer.robot.file import load_robot

@@ -9,7 +9,7 @@ from dependency_explorer.paths import find_config
 from dependency_explorer.robot.description import Gripper, Robot, WristSensor
 from dependency_explorer.scene.model import Model, ModelJoint
 from dependency_explorer.scene.resources import require_resource
-from dependency_explorer.scene.travel import read_within
+from dependency_explorer.scene.travel import read_position, read_within
 from dependency_explorer.scene.urdf import parse_model, read_model
 from dependency_explorer.yaml_file import Entry, grasp_frame, read_document, read_pose
 
@@ -105,6 +105,7 @@ def _gripper(entry: Entry, model: Model) -> Gripper:
     fields = entry.fields("action type joint width_per_unit opening force")
     kind = fields["type"].choice("type", ("GripperCommand", "ParallelGripperCommand"))
     movable = [name for name, joint in model.joints.items() if joint.kind != "fixed"]
+    read_position(fields["opening"], "prismatic")
     return Gripper(
         joint=fields["joint"].choice("joint", movable),
         action=fields["action"].text(),

@@ -1,5 +1,6 @@
 """Boxes around shapes."""
 
+import atexit
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
@@ -38,10 +39,6 @@ class Box:
     def moved(self, motion: Array) -> "Box":
         return replace(self, pose=motion @ self.pose)
 
-    def reach(self, direction: Array) -> float:
-        """How far the box extends from its centre along a unit vector."""
-        return float(np.abs(self.axes @ direction) @ self.half)
-
     def distance(self, points: Array) -> Array:
         """From points (..., 3) to the box; zero inside."""
         outside = np.abs((points - self.center) @ self.axes.T) - self.half
@@ -50,7 +47,8 @@ class Box:
 
 def bounding_box(shape: Shape) -> Box:
     if shape.mesh:
-        low, high = _mesh_bounds(shape.mesh, shape.size)
+        vertices = mesh_vertices(shape.mesh, shape.size)
+        low, high = vertices.min(axis=0), vertices.max(axis=0)
         return Box(shape.origin @ pose((low + high) / 2), (high - low) / 2)
     if shape.kind == "box":
         return Box(shape.origin, np.array(shape.size) / 2)
@@ -61,15 +59,18 @@ def bounding_box(shape: Shape) -> Box:
 
 @lru_cache(maxsize=1)
 def _measuring_client() -> Client:
-    return connect()
+    client = connect()
+    atexit.register(lambda: client.disconnect())  # Naming the method already ends the client.
+    return client
 
 
 @lru_cache(maxsize=4096)
-def _mesh_bounds(file: Path, scale: tuple[float, ...]) -> tuple[Array, Array]:
+def mesh_vertices(file: Path, scale: tuple[float, ...]) -> Array:
+    """The corners (N, 3) of the convex hulls that PyBullet makes of a mesh."""
     client = _measuring_client()
     body = add_shape(client, Shape("mesh", scale, mesh=file))
     vertices = np.array(client.getMeshData(body, -1)[1]).reshape(-1, 3)
     client.removeBody(body)
     if not len(vertices):
         raise InputError(f"{file} holds no triangles that PyBullet can read; export it again")
-    return vertices.min(axis=0), vertices.max(axis=0)
+    return vertices

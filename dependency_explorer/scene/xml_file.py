@@ -1,5 +1,6 @@
 """Read URDF's XML, expanding xacro, so that every complaint names its place."""
 
+import codecs
 import io
 import math
 from contextlib import redirect_stderr
@@ -15,6 +16,8 @@ _LINE = " line"  # No XML attribute can have this name.
 
 
 def parse_xml(text: str | bytes, folder: Path | None, file: Path | None = None) -> Element:
+    if isinstance(text, bytes):
+        text = text.removeprefix(codecs.BOM_UTF8)
     root = _parse(text, numbered=True)
     if "xmlns:xacro" in root.attrib or any(e.tag.startswith("xacro:") for e in root.iter()):
         return _parse(_expand_xacro(text, folder, file), numbered=False)
