@@ -39,10 +39,10 @@ class Stroke:
         sign = np.sign(travel)
         if self._probe(sign * max(min(abs(travel), enough), 0.9 * joint.min_travel)):
             self._sweep(travel)
-        elif abs(self.travel) < 0.9 * joint.min_travel and not self._slipped:
+        if sign * (travel - self.travel) > 0.5 * joint.min_travel and joint.has_room(start, -sign):
             # What stopped it may be an end stop that is not quite where the scene says.
             self.unload()
-            if joint.has_room(start, -sign) and self._probe(-sign * joint.min_travel):
+            if abs(self.travel) < 0.7 * joint.min_travel and self._probe(-sign * enough):
                 self.unload()  # Shows perception that it has moved, and has not merely given.
                 self._probe(0.0)
         if not self._hold.is_knob:

@@ -35,8 +35,8 @@ def contact_features(
     """Numbers without units, so that one classifier serves keys and drawers alike."""
     travel, effort = np.abs(trace.smoothed(trace.travel)), np.abs(trace.smoothed(trace.effort))
     early = np.cumprod(travel < min_travel).astype(bool)
-    # Under a heavy load the lock and the fingers give, so travel then counts for half.
-    travel = np.where(effort < 0.5 * effort_limit, travel, travel / 2)
+    # Under load the lock and the fingers give, so travel then counts for less.
+    travel = travel / (1 + 2 * effort / effort_limit)
     return {
         "travel": float(min(travel.max() / min_travel, 1.5)),
         "final_travel": float(min(travel[-1] / min_travel, 1.5)),

@@ -37,7 +37,9 @@ class SceneJoint:
 
     def has_room(self, position: float, sign: float) -> bool:
         """Whether the limits leave room for a real attempt that way."""
-        return (self.upper - position if sign > 0 else position - self.lower) > self.min_travel
+        return (
+            self.upper - position if sign > 0 else position - self.lower
+        ) > 1.2 * self.min_travel
 
 
 @dataclass(frozen=True, eq=False)
