@@ -133,10 +133,7 @@ def read_document(file: Path, version: int) -> Entry:
     try:
         node = yaml.compose(file.read_bytes(), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        where = f", line {mark.line + 1}" if mark else ""
-        hint = "indent with spaces" if "'\\t'" in str(error.problem) else "check the indentation"
-        raise InputError(f"{file}{where}: {error.problem}; {hint} and the brackets") from error
+        raise InputError(f"{file}, {_syntax_complaint(error)}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{file} is not YAML text; save it as UTF-8") from error
     if node is None:
@@ -145,6 +142,19 @@ def read_document(file: Path, version: int) -> Entry:
     if (found := top.mapping().get("version")) and found.number() != version:
         raise found.error(f"format version {found.text()}; this release reads version {version}")
     return top
+
+
+def _syntax_complaint(error: yaml.MarkedYAMLError) -> str:
+    mark = error.problem_mark
+    if mark is None:
+        return str(error)
+    hint = "check the indentation, colons and brackets here and on the line above"
+    if "'\\t'" in str(error.problem):
+        hint = "indent with spaces, not tabs"
+    elif "\N{NO-BREAK SPACE}" in (text := mark.buffer or ""):
+        line = text.partition("\N{NO-BREAK SPACE}")[0].count("\n") + 1
+        hint = f"retype the no-break space on line {line}"
+    return f"line {mark.line + 1}: {error.problem}; {hint}"
 
 
 def read_pose(entry: Entry | None) -> Array:

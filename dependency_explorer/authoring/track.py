@@ -35,9 +35,9 @@ def read_track(path: Path) -> Track:
             f"{path}: {len(points)} points are too short a track; record at least {MIN_POINTS} "
             "while the joint moves through its whole range"
         )
-    if not named and table.width > 3 and _is_clock(points[:, 0]):
+    if not named and (table.width > 3 or table.names) and _is_clock(points[:, 0]):
         raise InputError(
-            f"{path}: column 1 looks like a time or a row number; add a header, such as t x y z"
+            f"{path}: column 1 looks like a time or a count; name the position's columns x, y, z"
         )
     span = np.ptp(np.percentile(points, [10, 90], axis=0), axis=0).max()
     if span > _MAX_SPAN:

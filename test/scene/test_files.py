@@ -134,6 +134,7 @@ def test_a_scene_reads_the_same_however_it_was_saved(scene_file, saved):
         ("[0, 1, 0], width: 0.014", "[1, 0, 0], width: 0.014", "must close across `approach`"),
         ("[0.8, 0, 0]", "[0.8 0 0]", "expected 3 numbers with commas between, found 1"),
         ("    start", "\tstart", "line 7: found character '\\t'"),
+        ("urdf: ", "urdf:\xa0", "retype the no-break space on line 2"),
         ("version: 1", "version: 2", "this release reads version 1"),
         ("chest.urdf", "chst.urdf", "line 2 (urdf): cannot find chst.urdf"),
         ('"master": "slider"', '"master": "door"', "'door' cannot lock itself"),
