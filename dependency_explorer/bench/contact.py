@@ -1,10 +1,10 @@
 """A calibrated contact classifier against the rules, on simulated attempts that it has not seen."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from dependency_explorer.bench.output import format_table, write_csv
 from dependency_explorer.bench.runner import RunPlan, run_cases
@@ -13,9 +13,7 @@ from dependency_explorer.perception.verdict import FEATURES, rule_verdict
 from dependency_explorer.runs.calibration import OUTCOMES, outcome
 from dependency_explorer.runs.folder import Settings
 from dependency_explorer.runs.settings import plan_settings
-from dependency_explorer.runs.trials import Conditions, Trial, as_examples, simulate_trial
-
-Judge: TypeAlias = Callable[[dict[str, float]], bool | None]
+from dependency_explorer.runs.trials import Conditions, Judge, Trial, as_examples, simulate_trial
 
 CONDITIONS = {
     "good order": Conditions(),
@@ -87,4 +85,4 @@ def _simulate(cases: Sequence[Case], plan: RunPlan, label: str) -> list[Trial]:
 
 
 def _outcome(judge: Judge, trial: Trial) -> str:
-    return outcome(judge(trial.features) if trial.features else None, trial.free)
+    return outcome(trial.verdict(judge), trial.free)

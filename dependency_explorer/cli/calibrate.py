@@ -10,7 +10,7 @@ from dependency_explorer.errors import InputError
 if TYPE_CHECKING:
     from dependency_explorer.runs.calibration import Examples
 
-_SIMULATION = {"scene": "cabinet", "robot": "pr2", "attempts": 80, "seed": 0, "jobs": None}
+_SIMULATION = {"scene": "cabinet", "robot": "pr2", "attempts": 60, "seed": 0, "jobs": None}
 
 
 def register(commands: Commands) -> None:

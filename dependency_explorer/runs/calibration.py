@@ -55,7 +55,7 @@ def cross_validate(examples: Examples) -> Counter[str]:
         classifier = examples.fit(np.setdiff1d(by_class, held_out))
         for row in rng.permutation(held_out)[: _MOST_CHECKED // _FOLDS]:
             features = dict(zip(examples.names, examples.features[row], strict=True))
-            counts[outcome(classifier.verdict(features), examples.moved[row])] += 1
+            counts[outcome(classifier.verdict(features), bool(examples.moved[row]))] += 1
     return counts
 
 

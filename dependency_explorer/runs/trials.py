@@ -1,9 +1,9 @@
 """Single simulated attempts whose truth is known, to calibrate and to test perception on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import joblib
 import numpy as np
@@ -13,7 +13,7 @@ from dependency_explorer.attempts import Request
 from dependency_explorer.geometry import pose
 from dependency_explorer.manipulation.arm import Arm
 from dependency_explorer.perception.perceiver import Perceiver
-from dependency_explorer.perception.verdict import FEATURES, rule_verdict
+from dependency_explorer.perception.verdict import FEATURES
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.robot.hold import Hold
@@ -24,6 +24,8 @@ from dependency_explorer.scene.scene import Scene
 from dependency_explorer.scene.secrets import Lock, Secrets
 from dependency_explorer.sim.hardware import SimHardware
 from dependency_explorer.sim.simulator import Flaws, Simulator
+
+Judge: TypeAlias = Callable[[dict[str, float]], bool | None]
 
 _MISPLACED, _TURNED = 0.004, 0.01  # at most: m along each axis, and rad about the vertical
 _LONGEST_MOVE = 4.0  # times min_travel; a verdict is settled long before
@@ -47,11 +49,23 @@ class Conditions:
 
 
 class Trial(NamedTuple):
-    """`free` is the truth. `features` is empty if the grasp failed, for then nothing is judged."""
+    """An attempt, as far as its verdict depends on it.
+
+    Attributes:
+        free: The truth.
+        features: Empty if the grasp failed, for then nothing is judged.
+        conclusive: Whether perception would accept "blocked", the joint having been tried each way.
+    """
 
     joint: str
     free: bool
     features: dict[str, float]
+    conclusive: bool = True
+
+    def verdict(self, judge: Judge) -> bool | None:
+        """What perception would record, if `judge` decided on the features."""
+        moved = judge(self.features) if self.features else None
+        return moved if moved or self.conclusive else None
 
 
 def simulate_trial(settings: Settings, conditions: Conditions, free: bool, seed: int) -> Trial:
@@ -72,8 +86,8 @@ def simulate_trial(settings: Settings, conditions: Conditions, free: bool, seed:
         closing(Simulator(robot, scene, secrets, seed, False, positions, flaws)) as simulator,
         closing(Arm(robot, as_pushed, SimHardware(simulator, perceiver.add), seed)) as arm,
     ):
-        perceiver.observe(arm.actuate(Request(1, joint.name, target, positions)))
-    return Trial(joint.name, free, witness.features)
+        record = perceiver.observe(arm.actuate(Request(1, joint.name, target, positions)))
+    return Trial(joint.name, free, witness.features, record.moved is False)
 
 
 def simulate_examples(settings: Settings, attempts: int, jobs: int | None = None) -> Examples:
@@ -97,14 +111,14 @@ def as_examples(trials: Sequence[Trial]) -> Examples:
 
 
 class _Witness:
-    """Stands in for a classifier, to keep just what perception would ask one about."""
+    """Stands in for a classifier: keeps what perception asks about, and answers "blocked"."""
 
     def __init__(self) -> None:
         self.features: dict[str, float] = {}
 
     def verdict(self, features: Mapping[str, float]) -> bool | None:
         self.features = dict(features)
-        return rule_verdict(self.features)[0]
+        return False
 
 
 def _draw_move(joint: WorkableJoint, rng: np.random.Generator) -> tuple[float, float]:

@@ -19,12 +19,14 @@ def settings():
 @pytest.mark.parametrize("free", [True, False])
 def test_any_joint_is_free_or_locked_as_asked(settings, seed, joint, free):
     trial = simulate_trial(settings, Conditions(), free, seed)
-    assert (trial.joint, trial.free, rule_verdict(trial.features)[0]) == (joint, free, free)
+    verdict = trial.verdict(lambda features: rule_verdict(features)[0])
+    assert (trial.joint, trial.free, verdict) == (joint, free, free)
 
 
 def test_a_weak_push_is_measured_against_the_true_limit(settings):
-    trial = simulate_trial(settings, Conditions(push=(0.5, 0.5)), False, 0)
-    assert trial.features["effort"] == pytest.approx(0.5, abs=0.1)
+    trial = simulate_trial(settings, Conditions(push=(0.35, 0.35)), False, 0)
+    assert trial.features["effort"] == pytest.approx(0.35, abs=0.1)
+    assert trial.verdict(lambda _: False) is None
 
 
 def test_a_failed_grasp_is_not_trained_on_and_counts_as_undecided():
