@@ -15,6 +15,7 @@ from dependency_explorer.errors import ExplorerError, InputError, unknown_name
 from dependency_explorer.nodes.wiring import NODES, stay_on_loopback
 
 BEYOND_LOOPBACK = "--beyond-loopback"
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _REMEDIES = {
     "rclpy": "this needs ROS 2: source its setup.bash, or use ./run in the checkout, which "
     "brings its own; `dependency-explorer explore` without --ros needs none",
@@ -40,19 +41,18 @@ def node_class(name: str) -> Any:
 @contextmanager
 def ros_session(arguments: Sequence[str] = ()) -> Iterator[Event]:
     """Yields an event that Ctrl-C and SIGTERM set. ROS stays up, so that the arm can be stopped."""
+    stopping = Event()
+    before = [signal.signal(number, lambda *_: stopping.set()) for number in _SIGNALS]
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    stopping = Event()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    before = [signal.signal(number, lambda *_: stopping.set()) for number in numbers]
     try:
         rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
         with threadpool_limits(1):
             yield stopping
     finally:
         rclpy.try_shutdown()
-        for number, handler in zip(numbers, before, strict=True):
+        for number, handler in zip(_SIGNALS, before, strict=True):
             signal.signal(number, handler)
 
 
@@ -66,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         stay_on_loopback()
     try:
         require_ros()
+        for number in _SIGNALS:  # A second Ctrl-C must not spoil the exit that the first began.
+            signal.signal(number, signal.SIG_IGN)
         with (
             ros_session(arguments) as stopping,
             closing(node_class(name)(name, stopping, {})) as node,

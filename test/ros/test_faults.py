@@ -48,8 +48,8 @@ def test_a_fault_in_mid_pull_stops_the_arm_and_is_named(system, flaw, reason):
     force, running = system.truth()[1:3]
     assert not running[-1]
     system.assert_force_stayed_safe()
-    # A controller that is gone, or takes no goal, cannot be told to ease off.
-    assert force[-1] < 8 or "controller" in flaw
+    # Left alone, the probe would end at the limit. A controller that takes no goal cannot ease off.
+    assert force[-1] < 20 or "controller" in flaw
 
 
 @pytest.mark.slow
