@@ -52,12 +52,13 @@ class Collisions:
             if link.collisions
         }
         self._pose(robot.home)
-        self._self_pairs = [
-            (a, b)
-            for a in depth
-            for b in depth
-            if depth[b] - depth[a] >= 3 and not self._links_touch(a, b)
-        ]
+        self._solid = list(depth)
+        self._can_fold = np.array(
+            [
+                [depth[b] - depth[a] >= 3 and not self._links_touch(a, b) for b in depth]
+                for a in depth
+            ]
+        )
 
     def place(self, positions: Positions, width: float) -> None:
         """Set the furniture's joints and the fingers."""
@@ -100,11 +101,10 @@ class Collisions:
         )
 
     def _folds_onto_itself(self) -> bool:
-        links = {link for pair in self._self_pairs for link in pair}
-        boxes = {link: self._client.getAABB(self._arm.id, link) for link in links}
-        low, high = np.array([(boxes[a], boxes[b]) for a, b in self._self_pairs]).T.swapaxes(0, 1)
-        near = (low.max(axis=1) < high.min(axis=1) + 0.01).all(axis=0)
-        return any(self._links_touch(*self._self_pairs[i]) for i in np.flatnonzero(near))
+        boxes = np.array([self._client.getAABB(self._arm.id, link) for link in self._solid])
+        overlap = (boxes[:, None, 0] < boxes[:, 1] + 0.01).all(axis=-1)
+        near = np.argwhere(self._can_fold & overlap & overlap.T)
+        return any(self._links_touch(self._solid[a], self._solid[b]) for a, b in near)
 
     def _links_touch(self, a: int, b: int) -> bool:
         return bool(self._client.getClosestPoints(self._arm.id, self._arm.id, 0.01, a, b))

@@ -81,7 +81,7 @@ class Planner:
         )
         seconds = (np.abs(postures - near) / self.robot.speed).max(axis=1)
         give = np.array([self.compliance.give(hold, posture) for posture in postures])
-        return postures[np.argsort(seconds - 3 * np.log(give))]
+        return postures[np.argsort(seconds - 2 * np.log(give))]
 
     def retreat(self, posture: Array, name: str) -> Array | None:
         """The way straight back from a handle to where the arm is clear of everything."""

@@ -93,7 +93,10 @@ class Stroke:
         to_shut = joint.shut - self._positions[self._name]
         inward = {joint.lower: -1, joint.upper: 1}.get(joint.shut)
         if inward and abs(to_shut - self.travel) < 0.5 * joint.min_travel:
-            self._probe(to_shut + inward * 0.25 * joint.min_travel, share=0.7)
+            has_moved = abs(to_shut) > 0.5 * joint.min_travel
+            beyond = (0.25 if has_moved else 0.05) * joint.min_travel
+            if inward * (to_shut - self.travel) + beyond > 0:
+                self._probe(to_shut + inward * beyond, share=0.7)
 
     def _sweep(self, goal: float) -> None:
         hold, compliance, min_travel = self._hold, self._compliance, self._joint.min_travel

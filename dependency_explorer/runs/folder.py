@@ -63,6 +63,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.journal = path / "journal.jsonl"
+        self._known_size: int | None = None
 
     def check_unused(self) -> None:
         if any(
@@ -101,14 +102,17 @@ class RunFolder:
     def append(self, record: Record) -> None:
         try:
             with self.journal.open("a+b") as file:
-                file.seek(max(file.tell() - 1, 0))
-                if file.read() not in (b"", b"\n"):
+                size = file.tell()
+                if self._known_size not in (None, size):
+                    raise ExplorerError(f"another run is writing {self.journal}")
+                if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
                     whole = self._whole_lines()
                     file.truncate(len(whole))
                     file.write(b"\n" if whole[-1:] not in (b"", b"\n") else b"")
                 file.write(_dump(asdict(record)))
                 file.flush()
                 os.fsync(file.fileno())
+                self._known_size = file.tell()
         except OSError as error:
             raise ExplorerError(f"cannot write {self.journal}: {error.strerror}") from error
 
@@ -125,6 +129,7 @@ class RunFolder:
 
     def _whole_lines(self) -> bytes:
         data = self.journal.read_bytes() if self.journal.is_file() else b""
+        self._known_size = len(data)
         start = data.rfind(b"\n") + 1
         try:
             json.loads(data[start:])

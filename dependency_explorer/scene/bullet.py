@@ -32,7 +32,12 @@ def connect(gui: bool = False) -> Client:
         import pybullet
         from pybullet_utils.bullet_client import BulletClient
 
-        return BulletClient(pybullet.GUI if gui else pybullet.DIRECT)
+        client = BulletClient(pybullet.GUI if gui else pybullet.DIRECT)
+    # BulletClient wraps a function anew at each look-up, which costs more than most calls do.
+    for name in set(dir(pybullet)) - {"connect", "disconnect"}:
+        if not name.startswith("_"):
+            setattr(client, name, getattr(client, name))
+    return client
 
 
 class Body:

@@ -19,6 +19,7 @@ _STOP_STIFFNESS, _KNOB_STOP_STIFFNESS = 15_000.0, 40.0
 # Least friction: N at the handle, and Nm.
 _FRICTION, _KNOB_FRICTION = 2.0, 0.05
 _PLAY = 0.05  # Of min_travel.
+_STILL = 1e-6
 _SHUT_ZONE = 0.03  # Of the range.
 
 
@@ -108,11 +109,15 @@ class Furniture:
                 )
             )
         self._indices = [joint.index for joint in self._joints]
+        self._at_rest = False  # Nothing moves or presses on a stop, so the forces stay as they are.
 
     def apply_forces(self) -> None:
         """Call once before each physics step."""
         client, body = self._client, self.body.id
         states = client.getJointStates(body, self._indices)
+        if self._at_rest and not any(abs(state[1]) > _STILL for state in states):
+            return
+        self._at_rest = True
         for joint, state in zip(self._joints, states, strict=True):
             self.positions[joint.spec.name] = state[0]
         for joint, (position, velocity, *_) in zip(self._joints, states, strict=True):
@@ -124,6 +129,7 @@ class Furniture:
                 )
             low, high = joint.bounds(self.positions)
             if overrun := position - min(max(position, low), high):
+                self._at_rest = False
                 push = -joint.stiffness * overrun - joint.damping * velocity
                 client.setJointMotorControl2(body, joint.index, client.TORQUE_CONTROL, force=push)
         for follower, mimic in self._mimics:
@@ -133,6 +139,7 @@ class Furniture:
     def disturb(self, name: str, position: float) -> None:
         """Someone other than the robot moves a joint."""
         self._client.resetJointState(self.body.id, self.body.joint_index[name], position)
+        self._at_rest = False
         next(joint for joint in self._joints if joint.spec.name == name).held_within = None
 
     def _hold_unexplored(self, model: Model, scene: Scene) -> None:

@@ -105,14 +105,12 @@ class Simulator:
 
     def read(self) -> ArmState:
         arm, noise = self._arm, self._noise
-        load = self.efforts()
         if self.robot.sensor:
-            load = (
-                self._wrist.reading(self.time)
-                + self._flaws.wrench_bias
-                + WRENCH_NOISE * noise.normal(size=6)
-            )
-        position = noise.normal(arm.position, POSITION_NOISE)
+            error = self._flaws.wrench_bias + WRENCH_NOISE * noise.standard_normal(6)
+            load = self._wrist.reading(self.time) + error
+        else:
+            load = self.efforts()
+        position = arm.position + POSITION_NOISE * noise.standard_normal(len(arm.position))
         return ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
 
     def efforts(self) -> Array:
