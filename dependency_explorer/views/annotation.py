@@ -17,7 +17,7 @@ from dependency_explorer.views.style import (
     font,
     shorten,
 )
-from dependency_explorer.views.travel import travel_points
+from dependency_explorer.views.travel import hinge_points, travel_points
 
 SMOOTHING = 2  # Pillow draws jagged lines, so draw larger and shrink.
 LEGEND = (("handle and approach", NEXT), ("axis", LINK), ("travel", FREE))
@@ -35,12 +35,11 @@ def annotate_joints(
         _arrow(pen, drawn[-1], color)
 
     for name, joint in scene.joints.items():
-        grasp, axis = scene.grasp_pose(name, positions), scene.axis(name, positions)
+        grasp = scene.grasp_pose(name, positions)
         handle = grasp[:3, 3]
         draw(travel_points(scene, name, positions, np.linspace(joint.lower, joint.upper, 24)), FREE)
-        if axis.revolute:
-            hub = axis.point + (handle - axis.point) @ axis.direction * axis.direction
-            draw(hub + np.outer(np.linspace(-0.1, 0.1, 5), axis.direction), LINK)
+        if scene.axis(name, positions).revolute:
+            draw(hinge_points(scene, name, positions), LINK)
         draw(handle - np.outer([0.06, 0.0], grasp[:3, 0]), NEXT)
         handles[name] = drawn[-1][-1]
     _name_handles(pen, handles, np.vstack(drawn), layer.size)
@@ -87,6 +86,7 @@ def _name_handles(
         overlaps = (np.abs(centres[:, None] - boxes[:, :2]) < boxes[:, 2:] + half + 3).all(axis=2)
         centre = centres[overlaps.sum(axis=1).argmin()]
         taken.append(np.array([*centre, *half]))
+        pen.line([*pixel, *centre], (*WHITE, 150), width=6)
         pen.line([*pixel, *centre], INK, width=2)
         labels.append((words, centre, half))
     for words, centre, half in labels:

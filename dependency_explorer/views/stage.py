@@ -13,6 +13,7 @@ from dependency_explorer.scene.model import Model, Positions
 from dependency_explorer.scene.scene import Scene
 from dependency_explorer.views.camera import FIELD_OF_VIEW, Camera
 from dependency_explorer.views.style import BACKDROP, RULE
+from dependency_explorer.views.travel import hinge_points
 
 ELEVATION = np.radians(20)
 # Turns away from facing the handles squarely, best first: depth shows, and the arm hides little.
@@ -101,7 +102,8 @@ def _furniture_points(scene: Scene, only_moving: bool) -> list[Array]:
         positions = {j.name: j.lower + share * (j.upper - j.lower) for j in scene.joints.values()}
         points += _corners(model, scene.pose, moving if only_moving else model.links, positions)
         points += [scene.grasp_pose(name, positions)[:3, 3] for name in scene.joints]
-    return points
+    hinges = [name for name in scene.joints if model.joints[name].kind == "revolute"]
+    return points + [point for name in hinges for point in hinge_points(scene, name, scene.start)]
 
 
 def _corners(model: Model, base: Array, links: Iterable[str], positions: Positions) -> list[Array]:

@@ -1,4 +1,4 @@
-"""The curve that stands for a joint's travel, in pictures and in RViz."""
+"""The curves that stand for a joint's travel and axis, in pictures and in RViz."""
 
 import numpy as np
 
@@ -22,3 +22,10 @@ def travel_points(scene: Scene, name: str, positions: Positions, values: Array) 
         )
         point = point + DIAL_RADIUS * needle / np.linalg.norm(needle)
     return np.array([axis.motion(value - positions[name])[:3] @ [*point, 1.0] for value in values])
+
+
+def hinge_points(scene: Scene, name: str, positions: Positions) -> Array:
+    """A short stretch (K, 3) of a joint's axis, level with its handle."""
+    axis, handle = scene.axis(name, positions), scene.grasp_pose(name, positions)[:3, 3]
+    along = (handle - axis.point) @ axis.direction + np.linspace(-0.1, 0.1, 5)
+    return axis.point + np.outer(along, axis.direction)

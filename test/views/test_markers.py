@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -151,13 +152,15 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
     requests = ros.node.create_publisher(msg.Request, f"/lab/{topics.NEXT_ATTEMPT}", latched())
     beliefs.publish(belief)
     requests.publish(msg.Request(run=5, number=3, joint="drawer", target=0.2))
-    arguments = ("--ros-args", "-r", "__ns:=/lab", "-p", "robot:=panda")
-    monitor = ros.start("dependency_explorer.nodes.main", "monitor", *arguments)
+    arguments = ("monitor", "--ros-args", "-r", "__ns:=/lab", "-p", "robot:=panda")
+    monitor = ros.spawn(
+        "monitor", sys.executable, "-m", "dependency_explorer.nodes.main", *arguments
+    )
     early = listen(MarkerArray, topics.MARKERS)
-    ros.spin_until(lambda: "next attempt" in groups(early))
+    ros.until(lambda: "next attempt" in groups(early))
 
     late, images = listen(MarkerArray, topics.MARKERS), listen(Image, topics.BELIEF_IMAGE)
-    ros.spin_until(lambda: late and images)
+    ros.until(lambda: late and images)
     assert groups(late) == {"", "furniture", "names", "locks", "free windows", "next attempt"}
     first, *markers = late[0].markers
     assert first.action == Marker.DELETEALL
@@ -173,6 +176,6 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
 
     belief.observations = 3
     beliefs.publish(belief)
-    ros.spin_until(lambda: "next attempt" not in groups(late))
+    ros.until(lambda: "next attempt" not in groups(late))
     monitor.terminate()
-    assert monitor.wait(30) == 0
+    assert ros.exit_code("monitor") == 0

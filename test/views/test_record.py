@@ -1,5 +1,6 @@
 import json
 import signal
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -29,6 +30,11 @@ def rows(track):
     return len(track.read_text().splitlines()[1:]) if track.exists() else 0
 
 
+def start_recorder(ros, *arguments):
+    command = (sys.executable, "-m", "dependency_explorer", "scene", "record")
+    return ros.spawn("record", *command, *arguments)
+
+
 def guide(ros, pr2, states, track, *options):
     """Start the recorder, and send it each state as two partial messages with no gripper."""
     from sensor_msgs.msg import JointState
@@ -36,9 +42,7 @@ def guide(ros, pr2, states, track, *options):
     from dependency_explorer.nodes import encode
 
     publisher = ros.node.create_publisher(JointState, "/lab/joint_states", 5000)
-    recorder = ros.start(
-        "dependency_explorer", "scene", "record", track, "--namespace", "lab", *options
-    )
+    recorder = start_recorder(ros, track, "--namespace", "lab", *options)
 
     def send(state):
         for part in (slice(0, None, 2), slice(None, None, -2)):
@@ -46,11 +50,11 @@ def guide(ros, pr2, states, track, *options):
             message.header.stamp = encode.stamp(state.time)
             publisher.publish(message)
 
-    ros.spin_until(lambda: send(states[0]) or rows(track))
+    ros.until(lambda: send(states[0]) or rows(track))
     for index, state in enumerate(states[1:], start=1):
         send(state)
         # Stay some way ahead, so that messages are still queued at the end.
-        ros.spin_until(lambda index=index: rows(track) > index - 20)
+        ros.until(lambda index=index: rows(track) > index - 20)
     return recorder
 
 
@@ -61,8 +65,8 @@ def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, caps
     assert {topic for topic, _ in sent} <= {"/rosout", "/parameter_events"}
     assert not ros.node.get_client_names_and_types_by_node("track_recorder", "/lab")
     recorder.send_signal(signal.SIGINT)
-    assert recorder.wait(30) == 0
-    assert rows(track) == len(pull) and f"Wrote {len(pull)} points" in recorder.stdout.read()
+    assert ros.exit_code("record") == 0
+    assert rows(track) == len(pull) and f"Wrote {len(pull)} points" in ros.log("record")
 
     assert main(["scene", "fit", str(track), "--json"]) == 0
     fit, truth = json.loads(capsys.readouterr().out), cabinet.axis("drawer", cabinet.start)
@@ -75,15 +79,15 @@ def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, caps
 
 @pytest.mark.slow
 def test_a_robot_that_falls_silent_is_named_and_the_track_kept(ros, pr2, pull, tmp_path):
-    recorder = guide(ros, pr2, pull[:5], tmp_path / "track.csv", "--timeout", 4)
-    assert recorder.wait(30) == 1
-    assert "/lab/joint_states" in recorder.stdout.read() and rows(tmp_path / "track.csv") == 5
+    guide(ros, pr2, pull[:5], tmp_path / "track.csv", "--timeout", 4)
+    assert ros.exit_code("record") == 1
+    assert "/lab/joint_states" in ros.log("record") and rows(tmp_path / "track.csv") == 5
 
 
 def test_no_robot_leaves_no_file(ros, tmp_path):
-    recorder = ros.start("dependency_explorer", "scene", "record", tmp_path / "a", "--timeout", 1)
-    assert recorder.wait(60) == 1
-    assert "in vain" in recorder.stdout.read() and not any(tmp_path.iterdir())
+    start_recorder(ros, tmp_path / "a", "--timeout", 1)
+    assert ros.exit_code("record") == 1
+    assert "in vain" in ros.log("record") and not any(tmp_path.iterdir())
 
 
 def test_an_existing_track_is_never_overwritten(tmp_path, capsys):

@@ -22,7 +22,7 @@ class Recording(NamedTuple):
     messages: list  # Topic and bytes, in the order of arrival.
 
 
-def record(ros, out, *options):
+def record(ros, *options):
     """Do what `ros2 bag record` does, which has no wheel, during a live run."""
     from dependency_explorer_interfaces import msg
     from geometry_msgs.msg import WrenchStamped
@@ -31,7 +31,7 @@ def record(ros, out, *options):
     from dependency_explorer.nodes.base import latched
 
     kinds = {topics.RUN: msg.Run, topics.ATTEMPT: msg.Attempt, topics.JOURNAL: msg.Observation}
-    recording = Recording(RunFolder(out), {}, [])
+    recording = Recording(RunFolder(ros.out), {}, [])
 
     def keep(topic, data):
         recording.messages.append((topic, data))
@@ -42,9 +42,8 @@ def record(ros, out, *options):
     for topic, kind in {**kinds, "joint_states": JointState, "wrench": WrenchStamped}.items():
         qos = latched(100) if topic in kinds else 50_000
         ros.node.create_subscription(kind, topic, lambda d, t=topic: keep(t, d), qos, raw=True)
-    run = ros.start("dependency_explorer", "explore", "--ros", "--out", out, *options)
-    ros.spin_until(lambda: run.poll() is not None, timeout=500)
-    assert run.returncode == 0, run.stdout.read()
+    ros.explore_command(*options)
+    assert ros.exit_code("explore") == 0
     return recording
 
 
@@ -73,9 +72,9 @@ def assert_same_finding(again, live):
 
 
 @pytest.fixture(scope="module")
-def recording(open_ros, tmp_path_factory):
+def recording(open_ros):
     with open_ros() as ros:
-        return record(ros, tmp_path_factory.mktemp("live"), "--max-attempts", 2)
+        return record(ros, "--max-attempts", 2)
 
 
 @pytest.fixture(autouse=True)
@@ -170,7 +169,7 @@ def test_what_is_no_bag_is_named(tmp_path, capsys, name, cause):
 @pytest.mark.slow
 @pytest.mark.parametrize("robot", ["pr2", "panda"])
 def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
-    recording = record(ros, tmp_path / "live", "--robot", robot)
+    recording = record(ros, "--robot", robot)
     bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
     again = replayed(bag, tmp_path / "out")
     assert_same_finding(again, recording.live)
