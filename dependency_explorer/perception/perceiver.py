@@ -137,7 +137,7 @@ class Perceiver:
             return replace(record, position=start, moved=False, note=note)
         end = _clip(start + trace.smoothed(trace.travel)[-1], joint)
         record = replace(record, position=end, moved=moved, note=note)
-        if not moved:
+        if not moved or abs(end - start) < 0.6 * joint.min_travel:  # Or it went there and back.
             return record
         travel, profile = effort_profile(trace)
         path = np.clip(start + travel, joint.lower, joint.upper)

@@ -5,8 +5,9 @@ from typing import Any
 
 from dependency_explorer.attempts import Ending, Record, Request
 from dependency_explorer.errors import ExplorerError
-from dependency_explorer.locks import Explorer, Joint, Observation
+from dependency_explorer.locks import Action, Explorer, Joint, Observation
 from dependency_explorer.runs.folder import Settings
+from dependency_explorer.runs.obstructions import detour, is_futile
 
 ATTEMPTS_PER_JOINT = 50  # The default budget.
 _SURE = 0.8
@@ -66,14 +67,11 @@ class Knowledge:
         if self._lost_joint():
             self.stop_reason = "lost_joint"
             return None
-        positions, exclude = self._within_reach(self.positions), self._unworkable()
-        if open_joint:
-            joint = self.settings.joint(open_joint)
-            target = max(joint.upper, joint.lower, key=lambda end: abs(end - joint.shut))
-            action = self.explorer.ask_to_open(open_joint, target, positions, exclude)
-        else:
-            action = self.explorer.ask(positions, exclude)
-        self.stop_reason = self.explorer.stop_reason
+        exclude = self._unworkable()
+        action = detour(self.records, self._joints) or self._ask(open_joint, exclude)
+        if action and is_futile(action, self.records, self._joints):
+            action = self._ask(open_joint, {*exclude, action.joint})
+        self.stop_reason = None if action else self.explorer.stop_reason
         if action is None:
             return None
         if len(self.records) >= (max_attempts or ATTEMPTS_PER_JOINT * len(self._joints)):
@@ -125,6 +123,14 @@ class Knowledge:
             "untested": untested,
             "positions": self.positions,
         }
+
+    def _ask(self, open_joint: str | None, exclude: set[str]) -> Action | None:
+        positions = self._within_reach(self.positions)
+        if not open_joint:
+            return self.explorer.ask(positions, exclude)
+        joint = self.settings.joint(open_joint)
+        target = max(joint.upper, joint.lower, key=lambda end: abs(end - joint.shut))
+        return self.explorer.ask_to_open(open_joint, target, positions, exclude)
 
     def _begin(self, records: Iterable[Record]) -> None:
         joints = [

@@ -115,3 +115,19 @@ def test_joints_without_a_verdict_are_never_called_free():
     assert (result["free"], result["locks"]) == ([], [])
     assert result["untested"] == {"lid": "it is out of reach", KEY: "missed"}
     assert "lid was not tested: it is out of reach." in describe_result(result, SETTINGS)
+
+
+def test_a_joint_in_the_way_is_moved_back_once():
+    def move(number, joint, key, drawer, target, position):
+        at = {KEY: key, DRAWER: drawer}
+        return record(number, joint, True, positions=at, target=target, position=position)
+
+    knowledge = Knowledge(
+        SETTINGS,
+        [move(1, KEY, 0, 0, 3, 3), move(2, DRAWER, 3, 0, 0.2, 0.2), move(3, KEY, 3, 0.2, 0, 1)],
+    )
+    for joint, target in [(KEY, 3), (DRAWER, 0), (KEY, 0)]:
+        request = knowledge.next_request()
+        assert (request.joint, request.target) == (joint, target)
+        knowledge.take(move(request.number, joint, *request.positions.values(), target, target))
+    assert "Undo" not in knowledge.next_request().reason

@@ -1,0 +1,66 @@
+"""Joints that get in one another's way, as a thrown bolt and an open drawer do.
+
+The belief knows only whether a joint moves. That one moved but fell short of its target shows in
+the journal, and is dealt with here.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from dependency_explorer.attempts import Ending, Record
+from dependency_explorer.locks import Action
+from dependency_explorer.runs.folder import WorkableJoint
+
+Joints = Mapping[str, WorkableJoint]
+_LONGEST_DETOUR = 5
+
+
+def detour(records: Sequence[Record], joints: Joints) -> Action | None:
+    """The next step back, if a joint has just failed to get to where it once stood.
+
+    Undoing the moves since then takes away whatever stands in its way. It is tried once for each
+    joint and direction.
+    """
+    first_shortfalls: dict[tuple[str, int], int] = {}
+    for index, record in enumerate(records):
+        if way := _shortfall(record, joints):
+            first_shortfalls.setdefault((record.joint, way), index)
+    for (_, way), index in first_shortfalls.items():
+        steps, done = _steps_back(records[: index + 1], way, joints), records[index + 1 :]
+        if len(done) < len(steps) and all(
+            record.joint == step.joint and record.moved and not _shortfall(record, joints)
+            for record, step in zip(done, steps, strict=False)
+        ):
+            return steps[len(done)]
+    return None
+
+
+def is_futile(action: Action, records: Sequence[Record], joints: Joints) -> bool:
+    """Whether the joint has just fallen short that way, and nothing has moved since."""
+    last = next((record for record in reversed(records) if record.moved), None)
+    if last is None or last.joint != action.joint:
+        return False
+    return _shortfall(last, joints) * (action.target - last.position) > 0
+
+
+def _shortfall(record: Record, joints: Joints) -> int:
+    """The direction in which a joint that moved failed to get to its target, or 0."""
+    missing = record.target - record.position
+    completed = record.moved and record.ending is Ending.FINISHED
+    if not completed or abs(missing) < joints[record.joint].min_travel:
+        return 0
+    return 1 if missing > 0 else -1
+
+
+def _steps_back(records: Sequence[Record], way: int, joints: Joints) -> list[Action]:
+    name, wanted = records[-1].joint, records[-1].target
+    reason = f"Undo a move, as something stands in the way of {name}."
+    steps = []
+    for record in reversed(records):
+        start = record.positions[record.joint]
+        if abs(record.position - start) < joints[record.joint].min_travel:
+            continue
+        steps.append(Action(record.joint, start, reason))
+        if record.joint == name and way * (wanted - start) < joints[name].min_travel:
+            others_moved = any(step.joint != name for step in steps)
+            return steps if others_moved and len(steps) <= _LONGEST_DETOUR else []
+    return []
