@@ -97,10 +97,8 @@ class Belief:
         return np.array([posterior.p_masters for posterior in self.posteriors])
 
     def p_free_at(self, joint: int, pose: Array) -> float:
-        return self.posteriors[joint].p_free(self.state(joint, pose), pose)
-
-    def state(self, joint: int, pose: Array) -> int:
-        return SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
+        state = SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
+        return self.posteriors[joint].p_free(state, pose)
 
     def _infer(self, joint: int) -> None:
         self.posteriors[joint], self._staleness[joint] = self._posterior(joint), 0

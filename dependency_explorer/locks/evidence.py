@@ -59,7 +59,6 @@ class Evidence:
         self.moves = np.zeros((2, len(space), STATIONS))
         self.proven = Proven(*np.full((2, len(space), STATIONS), np.nan))
         self.moved = self.blocked = 0
-        self.relocked = False  # blocked again after it had moved
         self._rows: dict[bytes, int] = {}
         self._blocks = np.zeros((0, 3 + len(space)))  # state, count, label, pose
 
@@ -94,4 +93,3 @@ class Evidence:
             self._blocks = np.vstack([self._blocks, [state, 0, label, *pose]])
         self._blocks[row, 1] += 1
         self.blocked += 1
-        self.relocked |= self.moved > 0

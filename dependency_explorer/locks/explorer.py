@@ -8,10 +8,10 @@ from dependency_explorer import criteria
 from dependency_explorer.arrays import Array
 from dependency_explorer.criteria import Criterion
 from dependency_explorer.errors import ExplorerError, InputError, unknown_name
+from dependency_explorer.locks import stopping
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.joints import Action, Joint, Observation, finite
 from dependency_explorer.locks.planner import Planner
-from dependency_explorer.locks.posterior import SEIZED
 from dependency_explorer.locks.reasons import explain
 from dependency_explorer.locks.routes import Move, Route, Router
 from dependency_explorer.locks.space import JointSpace, station
@@ -26,13 +26,6 @@ _CRITERIA: dict[str, Criterion] = {
     "random": criteria.max_ce,
 }
 STRATEGIES = tuple(_CRITERIA)
-
-# The least yield per attempt that is worth going on for, in the unit of `Scorer`: when the answer
-# is sure and plain; and otherwise, for each joint in the scene.
-WORTHWHILE, THOROUGH = 0.07, 0.00025
-# A lock is in doubt between these chances. Two false blocks can mimic one that was never seen to
-# catch again, so that kind must be surer.
-UNLIKELY, SURE, SURE_IF_NEVER_RELOCKED = 0.2, 0.955, 0.985
 
 
 class Explorer:
@@ -135,13 +128,12 @@ class Explorer:
 
     def _explore(self, pose: Array, usable: Array, interest: Array) -> Action | None:
         rng = np.random.default_rng([self._seed, self._told])
+        doubtful = stopping.in_doubt(self.belief)
+        interest = interest * np.where(doubtful, stopping.DOUBT_FIRST, 1)
         planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
-        plan, sure = planner.best(rng), self._sure()
-        if plan is None or plan.rate < (
-            WORTHWHILE if sure and self._plain() else THOROUGH * len(pose)
-        ):
-            unexplained = self.belief.unexplained()
-            self.stop_reason = "unexplained" if unexplained else "sure" if sure else "exhausted"
+        plan = planner.best(rng)
+        if plan is None or plan.rate < stopping.least_rate(self.belief, doubtful):
+            self.stop_reason = stopping.reason(self.belief, doubtful)
             return None
         self.stop_reason = None
         if self.strategy == "random":
@@ -149,21 +141,6 @@ class Explorer:
             move = Move(joint, rng.choice(np.flatnonzero(planner.allowed[joint])))
             return self._action(move, "Chosen at random.")
         return self._action(plan.move, explain(plan, self.belief, pose))
-
-    def _sure(self) -> bool:
-        """Whether every joint has been tried, and no lock or seizure is in doubt."""
-        for posterior, evidence in zip(self.belief.posteriors, self.belief.evidence, strict=True):
-            chances = np.append(posterior.p_masters, posterior.weight[SEIZED])
-            sure = SURE if evidence.relocked else SURE_IF_NEVER_RELOCKED
-            in_doubt = (chances > UNLIKELY) & (chances < sure)
-            if in_doubt.any() or not evidence.moved + evidence.blocked:
-                return False
-        return True
-
-    def _plain(self) -> bool:
-        """Whether every joint has a part in a lock, and none has two masters."""
-        locks = self.belief.lock_matrix() > 0.5
-        return bool((locks.any(axis=0) | locks.any(axis=1)).all() and locks.sum(axis=1).max() < 2)
 
     def _relevance(self, joint: int) -> Array:
         """How likely each joint is to stand in the way of this one, directly or down a chain."""

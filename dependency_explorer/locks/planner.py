@@ -17,7 +17,7 @@ from dependency_explorer.locks.values import Outlook, Scorer
 from dependency_explorer.locks.workspace import Workspace
 
 SWEEP = 0.3  # the value of feeling a joint's whole range, in the unit of `Scorer`
-LOOK_FURTHER = 0.1  # below this rate, detours are weighed too
+LOOK_FURTHER = 0.25  # below this rate, detours are weighed too
 DETOURS = 6  # the most that are routed and scored
 OVERHEAD = 0.5  # attempts added to every plan's cost, which favours testing two moves at once
 NEAR_BEST = 0.78  # plans this near the best are told apart by what they do for other tests
@@ -72,11 +72,17 @@ class Planner:
         self.allowed = moves & fitting & ~workspace.overdone(pose)[:, None]
 
         self._open = ~self._space.surely_shut(pose)
-        states = np.where(self._space.perhaps_shut(pose), SHUT, OPEN).tolist()
         outlooks = [
-            self._outlooks(joint, sorted({SHUT, state}), pose) for joint, state in enumerate(states)
+            self._outlooks(joint, [SHUT, OPEN] if is_open else [SHUT], pose)
+            for joint, is_open in enumerate(self._open)
         ]
         self._shut, self._now = [both[0] for both in outlooks], [both[-1] for both in outlooks]
+        # Ajar, a joint may still be held, and yet its moving says nothing of a bolt.
+        for joint in np.flatnonzero(self._open & self._space.perhaps_shut(pose)):
+            held = self._shut[joint]
+            self._now[joint] = self._now[joint]._replace(
+                p_free=held.p_free, p_free_after=held.p_free_after
+            )
 
     def best(self, rng: np.random.Generator) -> Plan | None:
         if not self.allowed.any():
@@ -135,7 +141,8 @@ class Planner:
                 return
             route = self._router.reach(setting, Route((), self._pose))
             if route and route.moves and self.allowed[first := route.moves[0]]:
-                [end] = self._outlooks(joint, [self._belief.state(joint, route.pose)], route.pose)
+                state = SHUT if self._space.surely_shut(route.pose)[joint] else OPEN
+                [end] = self._outlooks(joint, [state], route.pose)
                 gain = self._now[first.joint].value + route.chance * end.value
                 plan = Plan(gain / (len(route.moves) + 1), first, joint)
                 scored, to_beat = scored + 1, max(to_beat, plan.rate)

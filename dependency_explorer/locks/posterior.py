@@ -12,6 +12,7 @@ from dependency_explorer.locks.space import station
 SEIZED, ERRATIC, FREE = 0, 1, 2  # the first three hypotheses
 RIVALS = 6  # structures that criteria tell apart; the last one stands for all the rest
 GUESSES = 4
+MIMICRY = 0.01
 
 _FLOOR = 1e-12
 _LABELS = np.random.default_rng(0).integers(2**52, size=1024)
@@ -61,6 +62,11 @@ class Posterior:
         labels[-3:] = [1, 2, 0]
         _, structure = np.unique(labels[self.members].sum(axis=0), return_inverse=True)
         return structure, np.bincount(structure, self.weight)
+
+    @property
+    def unconfirmed(self) -> bool:
+        """Whether it seems locked, and yet false blocks on a free joint could explain all."""
+        return self.has_moved and MIMICRY < self.weight[FREE] < 0.1
 
     def entropy(self) -> float:
         weights = self._structures[1]

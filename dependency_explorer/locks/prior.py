@@ -26,7 +26,7 @@ FELT = 0.5  # locks whose edges show in the effort
 SMOOTH, SMOOTH_IF_LOCKED = 0.4, 0.12
 INTERLOCK, INTERLOCK_IF_LOCKED = 0.1, 0.17
 
-MOST_FELT = 2.0  # cues raise the share of felt locks no further
+MOST_FELT = 2.5  # cues raise the share of felt locks no further
 SAME_WINDOW = 0.8  # the chance that two joints of one master are freed together
 INTRICATE = 4.0  # scales the odds of known masters once some joint is known to have several
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move

@@ -11,6 +11,7 @@ from dependency_explorer.locks.evidence import WRONG_VERDICT
 from dependency_explorer.locks.posterior import SEIZED, Posterior
 
 OPENING = 1.5  # seeing a joint move for the first time: that shows a window, and it may be a master
+CONFIRMATION = 0.5  # seeing a lock catch again, when false blocks could have mimicked it
 DISCOVERY = 0.7  # a block where the leading structure expects a move
 NOTICEABLE = 4e-5  # change in the chance of being free, per joint in the scene
 
@@ -43,6 +44,8 @@ class Scorer:
         values += DISCOVERY * weight[0] * (np.maximum(free[:, :1] - free, 0) @ weight)
         if not posterior.has_moved:
             values += OPENING * (1 - posterior.weight[SEIZED]) ** 2 * (free @ weight)
+        elif posterior.unconfirmed:
+            values += CONFIRMATION * (1 - free @ weight)
         value, p_free = values[: len(states)], now @ weight
         after = np.empty(matters.shape)
         after[:] = value[:, None, None]
