@@ -17,6 +17,8 @@ from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
 from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
 from dependency_explorer.paths import share_folder
 from dependency_explorer.robot.file import load_robot, needs_description
+from dependency_explorer.scene.file import load_scene
+from dependency_explorer.scene.model import Model
 from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 _NAMESPACE = Parameter("namespace", "", "The namespace of the nodes, and of the robot's names")
@@ -54,6 +56,10 @@ def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool)
         values["speed"] = values["speed"] or 1.0
     given = {n: v for n, v in values.items() if n in PARAMETERS and v != PARAMETERS[n].default}
     plan = plan_nodes(given, simulated)
+    # A wrong file is better reported once, here, than by every node.
+    load_scene(plan["arm"]["scene"])
+    robot = plan["arm"]["robot"]
+    model = None if needs_description(robot) else load_robot(robot).model
     node = partial(Node, namespace=values["namespace"] or None, output="screen")
     nodes = [
         node(
@@ -67,12 +73,11 @@ def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool)
         )
         for name, settings in plan.items()
     ]
-    return nodes + (_viewers(node, plan["arm"]["robot"], simulated) if values["rviz"] else [])
+    return nodes + (_viewers(node, model, simulated) if values["rviz"] else [])
 
 
-def _viewers(node: Callable[..., Node], robot: str, simulated: bool) -> list[Node]:
+def _viewers(node: Callable[..., Node], model: Model | None, simulated: bool) -> list[Node]:
     """RViz and, where no real robot brings one, a robot_state_publisher."""
-    model = None if needs_description(robot) else load_robot(robot).model
     arguments = ["-d", str(share_folder() / "rviz" / "explorer.rviz")]
     arguments += ["-f", model.root] if model else []
     viewers = [node(package="rviz2", executable="rviz2", arguments=arguments)]

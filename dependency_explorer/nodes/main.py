@@ -66,14 +66,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         stay_on_loopback()
     try:
         require_ros()
+        create = node_class(name)
         for number in _SIGNALS:  # A second Ctrl-C must not spoil the exit that the first began.
             signal.signal(number, signal.SIG_IGN)
         with (
             ros_session(arguments) as stopping,
-            closing(node_class(name)(name, stopping, {})) as node,
+            closing(create(name, stopping, {})) as node,
         ):
             node.serve()
             return node.exit_code()
+    except KeyboardInterrupt:
+        return 130
     except (ExplorerError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -35,12 +35,12 @@ def running(
     """Start a simulation's nodes. On leaving, stop them and raise the first error of any."""
     plan = plan_nodes(arguments, simulated=True)
     stay_on_loopback()
+    classes = {name: node_class(name) for name in plan if name in only and not NODES[name].watches}
     errors: list[BaseException] = []
     with ros_session() as stopping, ExitStack() as stack:
         nodes = {
-            name: stack.enter_context(closing(node_class(name)(name, stopping, values)))
-            for name, values in plan.items()
-            if name in only and not NODES[name].watches
+            name: stack.enter_context(closing(create(name, stopping, plan[name])))
+            for name, create in classes.items()
         }
         if "action_selection" in nodes:
             nodes["action_selection"].say = say

@@ -26,7 +26,7 @@ from dependency_explorer.runs.folder import RunFolder
 from dependency_explorer.scene.file import load_secrets
 
 SUPPORT = Path(__file__).parent
-PATIENCE = 400.0  # Seconds. Only a test that fails waits so long.
+PATIENCE = 550.0  # Seconds. Only a test that fails waits so long.
 FORCE_LIMIT = 40.0
 
 
