@@ -81,13 +81,12 @@ class Collisions:
         for body in (self._furniture.id, *self._others):
             for point in self._client.getClosestPoints(self._arm.id, body, margin):
                 link, other, distance = point[3], point[4], point[8]
-                if link not in self._moving:
+                swings = body == self._furniture.id and other in allowed
+                if link not in self._moving and not swings:  # A door can hit the robot's base.
                     continue
                 if not working or link not in self._hand:
                     return False
-                on_handle = (
-                    link in self._fingers and body == self._furniture.id and other in allowed
-                )
+                on_handle = swings and link in self._fingers
                 if distance < (-0.004 if on_handle else 0.002):
                     return False
         return not self._folds_onto_itself()
