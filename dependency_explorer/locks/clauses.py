@@ -18,6 +18,7 @@ from dependency_explorer.locks.space import STATIONS, STEP, station
 
 CLAUSES_PER_MASTER = 24
 USELESS = -6.0  # log-likelihood ratio below which any hypothesis is far better without the lock
+HOPELESS = -16.0  # of `promise`
 
 _AFTER = np.arange(1, STATIONS + 1)  # the edge after each station
 _HOLD_PRIOR = np.array([HOLDS_ONLY_SHUT, 1 - HOLDS_ONLY_SHUT])
@@ -73,7 +74,7 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
 
     holds = locks.hold_at(starts, views.stations.T[view])
     misses = 1.0 - (holds & (locks.anywhere[starts, None] | (blocks.state == SHUT)))
-    kept = _best_of_each(view, np.log(total) + promise(misses @ blocks.penalty))
+    kept = _best_of_each(view, promise(np.log(total), misses @ blocks.penalty))
     tight = view != master
     if tight.any():
         needs_tightness = (holds & ~locks.hold_at(starts, views.stations.T[master])).any(axis=1)
@@ -89,9 +90,14 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
     )
 
 
-def promise(log_likelihood: Array) -> Array:
-    """What the likelihood may become, since one more master can explain any number of blocks."""
-    return np.maximum(log_likelihood, 0.02 * log_likelihood - 4)
+def promise(log_prior: Array, log_likelihood: Array) -> Array:
+    """How far each candidate is behind the best, as it stands or with more masters to help it.
+
+    One more master can explain any number of blocks, at the price of its prior.
+    """
+    outlooks = log_prior + np.array([log_likelihood, log_likelihood / 2, log_likelihood / 50])
+    outlooks -= outlooks.max(axis=1, keepdims=True, initial=-np.inf)
+    return outlooks.max(axis=0)
 
 
 def _views(evidence: Evidence, blocks: Blocks) -> _Views:
@@ -130,6 +136,8 @@ def _plausible_locks(evidence: Evidence, blocks: Blocks, views: _Views, odds: Lo
     # Each is (only shut or anywhere, window or band, column, pair of gaps).
     moves, explains, labels = np.stack([sums[..., -1:] - inside, inside], axis=2)
     alive = np.nonzero((moves + explains > USELESS) & (moves > -500) & (mass > 1e-13))
+    behind = promise(np.log(mass[alive[1:]]) + moves[alive], explains[alive])
+    alive = tuple(index[behind > HOPELESS] for index in alive)
     signature = labels[alive] * count + alive[2]
     order = np.argsort(signature)
     alive = anywhere, band, view, pair = tuple(index[order] for index in alive)

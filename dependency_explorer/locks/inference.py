@@ -78,7 +78,7 @@ def _grow(clauses: Clauses, penalty: Array, log_total: float) -> list[tuple[Arra
         log_total = np.logaddexp(log_total, log_level)
         if len(levels) == MOST_MASTERS or (len(levels) > 1 and log_level < log_total - 4):
             return levels
-        parents = _largest(log_prior + promise(log_likelihood), PARENTS)
+        parents = _largest(promise(log_prior, log_likelihood), PARENTS)
         sets, log_prior, misses = sets[parents], log_prior[parents], misses[parents]
         child_likelihood = (misses * penalty) @ clauses.misses.T
         score = log_prior[:, None] + further + child_likelihood

@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 
 class _Wish(NamedTuple):
-    """To test `joint` with other joints at the stations of `setting`, at a rate of at most `hope`."""
+    """To test `joint` with others at the stations of `setting`, at a rate of at most `hope`."""
 
     hope: float
     joint: int

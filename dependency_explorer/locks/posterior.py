@@ -142,7 +142,7 @@ class Posterior:
 
     @cached_property
     def on_arrival(self) -> Array:
-        """`allows` after a move. A move can miss, so a tight window's last stations are in doubt."""
+        """`allows` after a move. Moves can miss, so a tight window's ends are in doubt."""
         if not self.tight.any():
             return self.allows
         allows = self.allows.copy()
