@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from scipy.special import betaln, softmax
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.attempts import Record
 from dependency_explorer.bench.curves import panels
+from dependency_explorer.bench.locks.model2015 import Model2015
+from dependency_explorer.bench.locks.protocol2015 import CHANGE, INDEPENDENT, NO_CHANGE
 from dependency_explorer.bench.output import format_table, write_csv
 from dependency_explorer.bench.runner import RunPlan, run_cases
 from dependency_explorer.runs.folder import WorkableJoint
@@ -23,10 +24,8 @@ OTHER = {"drawer": "key", "key": "drawer"}
 MODELS = ("2015 model", "our belief")
 HYPOTHESES = ("locked_by_other", "independent")
 
-_PRIOR = (0.3, 0.7)
-_PSEUDO_COUNT = 0.1
 _STEPS = {"key": 180, "drawer": 120}  # the 2015 model counts positions in whole steps
-_CHANGE_UNFELT, _CHANGE_FELT, _NO_CHANGE = 0.1, 0.99, 1e-7
+_CHANGE_UNFELT = 0.1  # its chance of a change point at a step that no sweep has passed
 _COLOURS = ("#D55E00", "#0072B2")
 
 
@@ -72,30 +71,14 @@ def both_beliefs(knowledge: Knowledge) -> Array:
 def _belief_2015(knowledge: Knowledge, name: str) -> Array:
     """That model has no bolt which lets an open drawer go, so it sees only pulls on a shut one."""
     joint, master = map(knowledge.settings.joint, (name, OTHER[name]))
-    seen = [
-        record
-        for record in knowledge.records
-        if record.joint == name
-        and record.moved is not None
-        and (name == "key" or abs(record.positions[name] - joint.shut) < joint.min_travel / 2)
-    ]
-    change_points = knowledge.explorer.belief.change_points(master.name)
-    return posterior_2015(
-        _steps(master, [record.positions[master.name] for record in seen]),
-        np.array([not record.moved for record in seen], bool),
-        _change_chances(master, knowledge.records, change_points),
-    )
-
-
-def posterior_2015(steps: Array, locked: Array, change: Array) -> Array:
-    """Over `HYPOTHESES`, from the master's step at each verdict and its change-point chances."""
-    unbroken = np.cumsum([0, *np.log1p(-change)])[steps]
-    same = np.exp(-np.abs(unbroken[:, None] - unbroken))
-    agreeing, a = (same * (locked[:, None] == locked)).sum(axis=1), _PSEUDO_COUNT
-    dependent = np.log((a + agreeing) / (2 * a + same.sum(axis=1))).sum()
-    counts = np.array([locked.sum(), (~locked).sum()])  # which are also part of their own prior
-    independent = betaln(*(a + 2 * counts)) - betaln(*(a + counts))
-    return softmax(np.log(_PRIOR) + np.array([dependent, independent]))
+    felt = knowledge.explorer.belief.change_points(master.name)
+    change = _change_chances(master, knowledge.records, felt)
+    model = Model2015(np.array([1 - INDEPENDENT, INDEPENDENT]), change[None])
+    for record in knowledge.records:
+        shut = abs(record.positions[name] - joint.shut) < joint.min_travel / 2
+        if record.joint == name and record.moved is not None and (shut or name == "key"):
+            model.observe(_steps(master, [record.positions[master.name]]), not record.moved)
+    return model.posterior()
 
 
 def _change_chances(
@@ -105,8 +88,8 @@ def _change_chances(
     for record in records:
         if record.joint == joint.name and record.moved:
             first, last = sorted(_steps(joint, [record.positions[joint.name], record.position]))
-            chances[first : last + 1] = _NO_CHANGE
-    chances[_steps(joint, change_points)] = _CHANGE_FELT
+            chances[first : last + 1] = NO_CHANGE
+    chances[_steps(joint, change_points)] = CHANGE
     return chances
 
 

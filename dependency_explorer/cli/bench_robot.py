@@ -8,13 +8,13 @@ from dependency_explorer.cli.options import Commands
 
 def add_experiments(experiments: Commands) -> None:
     summary = "compare a calibrated contact classifier with the rule-based verdict"
-    parser = add_experiment(experiments, "contact", summary, runs=15)
+    parser = add_experiment(experiments, "contact", summary, runs=10)
     parser.add_argument("--scene", default="cabinet", metavar="NAME|FILE", help="default: cabinet")
     parser.add_argument("--robot", default="pr2", metavar="NAME|FILE", help="default: pr2")
     parser.set_defaults(run=_contact)
 
     summary = "draw the paper's Figure 5 from the simulated cabinet"
-    add_experiment(experiments, "paper-drawer", summary, runs=4).set_defaults(run=_paper_drawer)
+    add_experiment(experiments, "paper-drawer", summary, runs=3).set_defaults(run=_paper_drawer)
 
 
 def _contact(args: argparse.Namespace) -> None:

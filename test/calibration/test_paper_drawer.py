@@ -1,27 +1,13 @@
 import csv
-import json
 
 import numpy as np
 import pytest
 
 from dependency_explorer.attempts import Record
-from dependency_explorer.bench.paper_drawer import both_beliefs, posterior_2015
+from dependency_explorer.bench.paper_drawer import both_beliefs
 from dependency_explorer.cli.main import main
 from dependency_explorer.runs.knowledge import Knowledge
 from dependency_explorer.runs.settings import plan_settings
-
-
-def test_the_2015_posterior_matches_the_authors_code(shared):
-    cases = json.loads((shared / "cases" / "model-2015.json").read_text())["cases"]
-    pairs = [case for case in cases if len(case["prior"]) == 3]
-    assert pairs
-    for case in pairs:
-        master = 1 - case["joint"]
-        change = np.full(181, case["change_base"])
-        change[case["change_points"].get(str(master), [])] = 0.99
-        steps, locked = np.array(case["positions"])[:, master], np.array(case["locked"], bool)
-        expected = [case["posterior"][master], case["posterior"][-1]]
-        assert posterior_2015(steps, locked, change) == pytest.approx(expected)
 
 
 def test_the_2015_model_sees_only_pulls_on_a_shut_drawer():
