@@ -100,7 +100,7 @@ def _scene(model: Model, joints: list[ModelJoint], proposals: dict[str, Proposal
         if is_endless(joint):
             radius = scene.axis(joint.name, {}).lever(scene.grasp_pose(joint.name, {})[:3, 3])
             spec = replace(spec, lower=0.0, upper=math.pi / (2 if radius > _DOOR_RADIUS else 1))
-        min_travel = default_min_travel(joint.kind, spec.upper - spec.lower)
+        min_travel = default_min_travel(model, joint.name, spec.handle, spec.upper - spec.lower)
         specs[joint.name] = replace(spec, min_travel=min_travel)
     return scene
 

@@ -9,7 +9,7 @@ from dependency_explorer.errors import unknown_name
 from dependency_explorer.geometry import Axis, pose
 from dependency_explorer.paths import find_config
 from dependency_explorer.scene.locks_file import read_secrets
-from dependency_explorer.scene.model import Model, ModelJoint, Shape
+from dependency_explorer.scene.model import Model, Shape
 from dependency_explorer.scene.resources import require_resource
 from dependency_explorer.scene.scene import Handle, Scene, SceneJoint
 from dependency_explorer.scene.secrets import Secrets
@@ -58,7 +58,7 @@ def _scene(top: Entry) -> Scene:
     for name, entry in entries.items():
         own = name not in model.joints and (not urdf or "type" in entry.mapping())
         model, handle = (_own_joint if own else _urdf_joint)(model, name, entry)
-        joints[name] = joint = _scene_joint(model.joints[name], handle, entry)
+        joints[name] = joint = _scene_joint(model, name, handle, entry)
         if unusable_limits(model.joints[name]):
             limited = replace(model.joints[name], lower=joint.lower, upper=joint.upper)
             model = replace(model, joints={**model.joints, name: limited})
@@ -110,7 +110,8 @@ def _width(entry: Entry) -> float:
     return entry.positive()
 
 
-def _scene_joint(joint: ModelJoint, handle: Handle, entry: Entry) -> SceneJoint:
+def _scene_joint(model: Model, name: str, handle: Handle, entry: Entry) -> SceneJoint:
+    joint = model.joints[name]
     fields = entry.fields("handle", f"{_JOINT_KEYS} type axis origin rides_on")
     if problem := unusable_limits(joint):
         if "lower" not in fields or "upper" not in fields:
@@ -131,7 +132,7 @@ def _scene_joint(joint: ModelJoint, handle: Handle, entry: Entry) -> SceneJoint:
         else float(np.clip(0.0, lower, upper))
         for key in ("start", "shut")
     )
-    min_travel = default_min_travel(joint.kind, upper - lower)
+    min_travel = default_min_travel(model, name, handle, upper - lower)
     if given := fields.get("min_travel"):
         given.positive()
         min_travel = read_within(given, joint.kind, 0, upper - lower, "the joint's travel")

@@ -2,10 +2,15 @@
 
 import math
 
-from dependency_explorer.scene.model import ModelJoint
+import numpy as np
+
+from dependency_explorer.geometry import Axis
+from dependency_explorer.scene.model import Model, ModelJoint
+from dependency_explorer.scene.scene import Handle
 from dependency_explorer.yaml_file import Entry
 
 MIN_TRAVEL = {"prismatic": 0.01, "revolute": math.radians(5)}
+_ENOUGH_AT_HANDLE = 0.03  # m. On a wide door, 5 degrees would be a long way to probe.
 _LARGEST = {"prismatic": 3.0, "revolute": 4 * math.pi + 0.01}
 
 
@@ -18,9 +23,13 @@ def wrong_unit(value: float, kind: str) -> str:
     return f"{value:g} looks like millimetres; in metres it is {value / 1000:g}"
 
 
-def default_min_travel(kind: str, travel: float) -> float:
+def default_min_travel(model: Model, name: str, handle: Handle, travel: float) -> float:
     """Enough to exceed a joint's play, yet little beside a short joint's travel."""
-    return min(MIN_TRAVEL[kind], travel / 4)
+    joint = model.joints[name]
+    grasp = np.linalg.solve(model.link_pose(joint.child, {}), model.link_pose(handle.link, {}))
+    axis = Axis(np.zeros(3), joint.axis, joint.kind == "revolute")
+    lever = max(axis.lever((grasp @ handle.grasp)[:3, 3]), 1e-6)
+    return min(MIN_TRAVEL[joint.kind], _ENOUGH_AT_HANDLE / lever, travel / 4)
 
 
 def is_endless(joint: ModelJoint) -> bool:

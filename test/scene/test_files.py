@@ -192,3 +192,8 @@ def test_a_robot_file_may_leave_its_model_to_the_description(write):
 def test_a_faulty_robot_file_is_refused(panda, write, old, new, message):
     with pytest.raises(InputError, match=rf"arm\.yaml, line \d+.*{message}"):
         load_robot(write("arm.yaml", re.sub(old, new, panda, count=1)))
+
+
+def test_a_wide_door_need_move_only_a_few_centimetres(write):
+    wide = FITTED.replace("[0.8, 0.1, 0.9]", "[0.8, 0.75, 0.9]")
+    assert load_scene(write("scene.yaml", wide)).joints["on"].min_travel == pytest.approx(0.04)

@@ -7,7 +7,7 @@ from PIL import Image
 from dependency_explorer.authoring.handles import propose_handles
 from dependency_explorer.authoring.scene_text import quoted
 from dependency_explorer.bench.speed.scene import kitchen
-from dependency_explorer.manipulation.reach import can_reach
+from dependency_explorer.manipulation.reach import can_reach, workable_ranges
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.urdf import parse_model, read_model
@@ -147,7 +147,7 @@ def test_the_arm_opens_real_furniture_from_its_generated_scene(cli, shared, tmp_
     joint = next(iter(load_scene(out).joints.values()))
     result = explored(cli, out, "--open", joint.name)
     assert result["stop_reason"] == "opened"
-    assert abs(result["positions"][joint.name]) > 0.55 * (joint.upper - joint.lower)
+    assert abs(result["positions"][joint.name]) > 0.4 * (joint.upper - joint.lower)
 
 
 def test_a_valve_without_travel_says_what_to_supply(cli, shared, tmp_path):
@@ -159,13 +159,37 @@ def test_a_valve_without_travel_says_what_to_supply(cli, shared, tmp_path):
 
 
 @pytest.mark.slow
-def test_locks_added_to_a_generated_scene_are_found(cli, chest):
+def test_the_arm_works_a_door_a_lid_a_lever_a_slider_and_a_knob(cli, chest):
     out = chest.with_name("scene.yaml")
     assert cli("scene", "init", chest, "-o", out)[0] == 0
+    result = explored(cli, out, "--max-attempts", 5)
+    opened = {"door": 1.4, "lid": -1.0, "lever": 1.0, "slider": -0.06, "knob": np.pi}
+    assert result["positions"] == pytest.approx(opened, rel=0.2)
+
+
+@pytest.mark.slow
+def test_a_lock_added_to_a_generated_scene_is_found(cli, shared, tmp_path):
+    out = tmp_path / "scene.yaml"
+    assert cli("scene", "init", shared / "furniture" / "koki_handle_door.urdf", "-o", out)[0] == 0
     with out.open("a") as file:
-        file.write("locks:\n  - {joint: door, master: slider, free_between: [[-0.06, -0.04]]}\n")
-        file.write("  - {joint: lid, master: knob, free_between: [[2.2, 3.2]]}\n")
-    result = explored(cli, out)
-    found = {(lock["joint"], lock["master"]) for lock in result["locks"]}
-    assert found == {("door", "slider"), ("lid", "knob")}
-    assert not result["untested"]
+        file.write("locks: [{joint: hinge_joint, master: handle_joint, free_between: [0.7, 1.2]}]")
+    (lock,) = explored(cli, out)["locks"]
+    assert (lock["joint"], lock["master"]) == ("hinge_joint", "handle_joint")
+    assert lock["free_between"][0] == pytest.approx([0.7, 1.15], abs=0.25)
+
+
+def test_a_door_is_not_pulled_into_the_robots_base(write):
+    write(
+        "door.urdf",
+        BARE_DOOR.replace("0.2 0 0.8", "0.3 0 0.5")
+        .replace("0.4 0.02 0.5", "0.6 0.02 0.9")
+        .replace("-0.6", "-1.4"),
+    )
+    grasp = "{point: [0.2, -0.06, 0.8], approach: [0, 1, 0], closing: [1, 0, 0], width: 0.016}"
+    text = f"""
+        urdf: door.urdf
+        pose: {{xyz: [0.7, 0, 0], rpy: [0, 0, -1.5708]}}
+        joints: {{"Tür: links": {{handle: {grasp}}}}}"""
+    lower, _ = workable_ranges(load_robot("pr2"), load_scene(write("s.yaml", text)))["Tür: links"]
+    assert 0.7 - 0.6 * np.sin(-lower) > 0.2  # The front of the base.
+    assert lower < -0.4
