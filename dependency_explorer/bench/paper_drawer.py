@@ -107,7 +107,7 @@ def draw(runs: Sequence[dict[str, list]], path: Path) -> None:
             _draw_beliefs(axes, [np.array(r["beliefs"])[:, row, column] for r in runs])
             _draw_verdicts(axes, runs[0]["attempts"], joint)
             axes.set(title=f"The {joint}, {model}", xlabel="attempts", ylabel="probability")
-    grid[0, 0].legend(loc="center right", fontsize="small")
+    grid[0, 1].legend(loc=(0.03, 0.45), ncols=2, fontsize="small")
     figure.savefig(path, dpi=100)
 
 
