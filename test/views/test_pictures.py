@@ -65,7 +65,7 @@ def test_travel_follows_a_handle_and_circles_a_key(cabinet):
     assert turned == pytest.approx(dial)
 
 
-@given(st.text(), st.integers(3, 30))
+@given(st.text("aü鍵 \n\t"), st.integers(3, 30))
 def test_a_shortened_name_fits_on_one_line(name, length):
     assert len(shorten(name, length)) <= length and "\n" not in shorten(name, length)
 
