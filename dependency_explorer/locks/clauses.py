@@ -57,10 +57,6 @@ class _Locks(NamedTuple):
     factor: Array  # the rest of the prior, times the likelihood of the moves
     signature: Array
 
-    def hold_at(self, some: Array, stations: Array) -> Array:
-        first, stop = self.edges[::2, some, None]
-        return ((first <= stations) & (stations < stop)) == self.band[some, None]
-
 
 def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
     views = _views(evidence, blocks)
@@ -72,13 +68,10 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
     view, total = locks.view[starts], np.add.reduceat(weight, starts)
     master = views.master[view]
 
-    holds = locks.hold_at(starts, views.stations.T[view])
+    (first, stop), stood = locks.edges[::2, starts, None], views.stations.T[view]
+    holds = ((first <= stood) & (stood < stop)) == locks.band[starts, None]
     misses = 1.0 - (holds & (locks.anywhere[starts, None] | (blocks.state == SHUT)))
     kept = _best_of_each(view, promise(np.log(total), misses @ blocks.penalty))
-    tight = view != master
-    if tight.any():
-        needs_tightness = (holds & ~locks.hold_at(starts, views.stations.T[master])).any(axis=1)
-        kept = kept[(needs_tightness | ~tight)[kept]]
 
     factors = np.array([locks.factor, locks.factor * locks.anywhere])
     holding = _holding(locks, views.master[locks.view], odds)
@@ -86,7 +79,12 @@ def find_clauses(evidence: Evidence, blocks: Blocks, odds: LockOdds) -> Clauses:
     allows = (1 - held[:, kept] / total[kept, None]).clip(0, 1)
     only_shut = 1 - np.add.reduceat(weight * locks.anywhere, starts) / total
     return Clauses(
-        master[kept], np.log(total[kept]), misses[kept], allows, only_shut[kept], tight[kept]
+        master[kept],
+        np.log(total[kept]),
+        misses[kept],
+        allows,
+        only_shut[kept],
+        (view != master)[kept],
     )
 
 
@@ -114,28 +112,32 @@ def _views(evidence: Evidence, blocks: Blocks) -> _Views:
 def _plausible_locks(evidence: Evidence, blocks: Blocks, views: _Views, odds: LockOdds) -> _Locks:
     count = len(views.master)
     columns, size = np.arange(count), 2 * count * STATIONS
-    # Locks that explain the same blocks have the same sum of the blocks' labels.
     where = ((blocks.state[:, None] * count + columns) * STATIONS + views.stations).ravel()
+    shift = (views.stations - views.stations[:, views.master]).ravel()
     tallies = np.array(
         [
             evidence.moves[:, views.master].ravel(),
             np.bincount(where, -blocks.penalty.repeat(count), size),
+            # Locks that explain the same blocks have the same sum of the blocks' labels.
             np.bincount(where, blocks.label.repeat(count), size),
+            # A tight lock is another than a plain one only if the shift explains more blocks.
+            np.bincount(where, None, size) - np.bincount(where - shift, None, size),
         ]
-    ).reshape(3, 2, count, STATIONS)
+    ).reshape(4, 2, count, STATIONS)
     tallies[:, 1] += tallies[:, 0]  # now for locks that hold only shut, and that hold anywhere
-    sums = np.zeros((3, 2, count, STATIONS + 2))
+    sums = np.zeros((4, 2, count, STATIONS + 2))
     np.cumsum(tallies, axis=3, out=sums[..., 1:-1])
     sums[..., -1] = sums[..., -2]
 
     bounds = _gap_bounds((tallies[1, 1] > tallies[0, 1]) & (odds.scale[views.master, None] > 0))
     edges = bounds[:, _gap_pairs(bounds.shape[1] - 1)].transpose(1, 0, 2)
     mass = odds.mass(views.master[:, None], np.arange(2)[:, None, None], edges[:2], edges[2:])
-    flat, rows = sums.reshape(3, 2, -1), columns[:, None] * (STATIONS + 2)
+    flat, rows = sums.reshape(4, 2, -1), columns[:, None] * (STATIONS + 2)
     inside = flat.take(rows + edges[2], axis=2) - flat.take(rows + edges[0], axis=2)
     # Each is (only shut or anywhere, window or band, column, pair of gaps).
-    moves, explains, labels = np.stack([sums[..., -1:] - inside, inside], axis=2)
-    alive = np.nonzero((moves + explains > USELESS) & (moves > -500) & (mass > 1e-13))
+    moves, explains, labels, gained = np.stack([sums[..., -1:] - inside, inside], axis=2)
+    distinct = (gained > 0) | (views.master == columns)[:, None]
+    alive = np.nonzero(distinct & (moves + explains > USELESS) & (moves > -500) & (mass > 1e-13))
     behind = promise(np.log(mass[alive[1:]]) + moves[alive], explains[alive])
     alive = tuple(index[behind > HOPELESS] for index in alive)
     signature = labels[alive] * count + alive[2]

@@ -36,7 +36,7 @@ def infer(joint: int, evidence: Evidence, odds: prior.LockOdds) -> Posterior:
         ]
     )
     levels = [(count + np.arange(3)[:, None], lockless)]
-    levels += _grow(clauses, penalty, np.logaddexp.reduce(lockless[1:]))
+    levels += _grow(clauses, penalty)
     log_weight = np.concatenate([weights for _, weights in levels])
     members = np.full((max(len(levels) - 1, 1), len(log_weight)), count + 2)
     start = 0
@@ -62,7 +62,7 @@ def infer(joint: int, evidence: Evidence, odds: prior.LockOdds) -> Posterior:
     )
 
 
-def _grow(clauses: Clauses, penalty: Array, log_total: float) -> list[tuple[Array, Array]]:
+def _grow(clauses: Clauses, penalty: Array) -> list[tuple[Array, Array]]:
     """For each number of masters: sets of clauses (sets, masters), and their log weights."""
     count = len(clauses.master)
     if not count:
@@ -70,7 +70,8 @@ def _grow(clauses: Clauses, penalty: Array, log_total: float) -> list[tuple[Arra
     sets, log_prior, misses = np.arange(count)[:, None], clauses.log_weight, clauses.misses
     log_likelihood = misses @ penalty
     further = clauses.log_weight + np.log(prior.FURTHER_MASTER)
-    levels = []
+    # Seized and erratic are left out of the total: a larger set may yet beat either.
+    levels, log_total = [], penalty.sum()
     while True:
         log_weight = log_prior + log_likelihood
         levels.append((sets, log_weight))

@@ -149,11 +149,13 @@ class Planner:
                 yield plan
 
     def _wishes(self) -> Iterator[_Wish]:
-        """Tests of each joint from shut: near this pose, and near those that may free it."""
+        """Tests of each joint: near this pose, and near those that may free it."""
         stations = station(self._pose)
         for joint in np.flatnonzero(self._interest).tolist():
             shutting = {joint: int(self._space.shut_station[joint])} if self._open[joint] else {}
             yield from self._variations(joint, shutting, self._shut[joint])
+            if shutting:
+                yield from self._variations(joint, {}, self._now[joint])
             if self._shut[joint].p_free > LIKELY:
                 continue
             for setting in self._router.settings(joint, self._pose):

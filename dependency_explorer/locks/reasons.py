@@ -21,10 +21,10 @@ def explain(plan: Plan, belief: Belief, pose: Array) -> str:
             return f"Move {name} to where it may free {test}."
         return f"Move {name} to check that it is what locks {test}."
     if plan.move.station == belief.space.shut_station[joint] != station(pose[joint]):
-        return f"Shut {name}, since a lock may hold it only while it is shut."
+        return f"Return {name} to its shut position, where more kinds of lock can hold it."
     masters, chance = belief.posteriors[joint].p_masters, belief.p_free_at(joint, pose)
     if masters.max() < SUSPECT:
         return f"Check that {name} still moves with the other joints as they now stand."
     return (
-        f"Test whether {names[masters.argmax()]} locks {name}, which is free here at {chance:.0%}."
+        f"Test whether {names[masters.argmax()]} locks {name}; it is {chance:.0%} likely to move."
     )

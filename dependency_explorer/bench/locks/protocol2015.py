@@ -38,7 +38,7 @@ class Protocol2015:
                 both = model.scores(candidates[checked == joint])
                 scores[checked == joint] = both[self._strategy == "minh"]
         best = int(np.argmax(scores))
-        for joint in np.flatnonzero(~self._seen_locked):
+        for joint in np.flatnonzero(~self._seen_locked).tolist():
             target = candidates[best, joint] * self._unit[joint]
             self._world.attempt(Action(self._world.joints[joint].name, target))
         self._check(checked[best])

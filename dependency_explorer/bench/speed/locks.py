@@ -44,7 +44,7 @@ def explore_after(observations: int) -> Timed:
     explorer = Explorer(world.joints, seed=0)
 
     def tell() -> None:
-        joint = world.joints[world.rng.integers(len(world.joints))]
+        joint = world.joints[int(world.rng.integers(len(world.joints)))]
         explorer.tell(world.attempt(Action(joint.name, world.rng.uniform(0, joint.upper))))
 
     def steps() -> None:
