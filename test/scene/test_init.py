@@ -175,7 +175,8 @@ def test_a_lock_added_to_a_generated_scene_is_found(cli, shared, tmp_path):
         file.write("locks: [{joint: hinge_joint, master: handle_joint, free_between: [0.7, 1.2]}]")
     (lock,) = explored(cli, out)["locks"]
     assert (lock["joint"], lock["master"]) == ("hinge_joint", "handle_joint")
-    assert lock["free_between"][0] == pytest.approx([0.7, 1.15], abs=0.25)
+    ((low, high),) = lock["free_between"]
+    assert 0.65 < low <= high <= 1.15
 
 
 def test_a_door_is_not_pulled_into_the_robots_base(write):
