@@ -60,13 +60,15 @@ class EffortProfile:
         self.near_change = np.minimum(nearby[::BINS_PER_STEP], 1)
 
     def change_points(self) -> list[float]:
-        """Fractions of the range near which a change is likelier than not."""
-        nearby = np.convolve(self._change, np.ones(5), "same")
-        peaks: list[int] = []
-        for border in np.argsort(-self._change, kind="stable").tolist():
-            if nearby[border] > 0.5 and all(abs(border - peak) > 4 for peak in peaks):
-                peaks.append(border)
-        return sorted(peak / BINS for peak in peaks)
+        """Fractions of the range near which a change is likelier than not. A click counts once."""
+        left, points = self._change.copy(), []
+        while np.convolve(left, np.ones(5)).max() > 0.5:
+            peak = int(left.argmax())
+            near = np.arange(max(peak - 4, 0), min(peak + 5, BINS))
+            if left[near].sum() > 0.5:
+                points.append(float(np.average(near, weights=left[near])) / BINS)
+            left[near] = 0
+        return sorted(points)
 
 
 def _noise(values: Array) -> float:

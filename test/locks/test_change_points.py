@@ -60,7 +60,7 @@ def test_change_probabilities_equal_the_sum_over_all_segmentations():
         (1e-4 * (1 + 2 * (PATH > 0.8) + noise()), [0.8]),
         (
             1 + 4 * PATH + 2 * between(0.29, 0.31) + 2 * between(0.69, 0.71) + noise(),
-            [0.29, 0.31, 0.69, 0.71],
+            [0.3, 0.7],
         ),
         (1 + 4 * PATH + noise(), []),
         (1 + 2 * np.cos(1.5 * PATH) + noise(), []),
