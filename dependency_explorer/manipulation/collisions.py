@@ -26,6 +26,8 @@ class Collisions:
         self._furniture = Body(client, scene.model, scene.pose)
         self._placed = client.getBasePositionAndOrientation(self._furniture.id)
         self._others = [add_shape(client, shape) for shape in (_FLOOR, *scene.obstacles)]
+        self._furniture.set_positions(scene.start)
+        self._resting = self._on_obstacles()
         self._indices = [self._arm.joint_index[name] for name in robot.joints]
 
         def carried(joint: str) -> set[int]:
@@ -91,8 +93,19 @@ class Collisions:
                     return False
         return not self._folds_onto_itself()
 
+    def hits_obstacle(self, name: str) -> bool:
+        """Whether what a joint moves meets an obstacle that it did not touch at the start."""
+        return any(link in self._handles[name] for _, link in self._on_obstacles() - self._resting)
+
     def close(self) -> None:
         self._client.disconnect()
+
+    def _on_obstacles(self) -> set[tuple[int, int]]:
+        return {
+            (obstacle, point[3])
+            for obstacle in self._others[1:]
+            for point in self._client.getClosestPoints(self._furniture.id, obstacle, 0.01)
+        }
 
     def _pose(self, posture: Array) -> None:
         self._client.resetJointStatesMultiDof(

@@ -123,7 +123,7 @@ class Planner:
         def is_workable(step: tuple[float, Array]) -> bool:
             self.collisions.place({**positions, name: positions[name] + step[0]}, width)
             return self.collisions.is_clear(step[1], name, 0.4) and not (
-                self.compliance.is_too_stiff(hold, step[1])
+                self.collisions.hits_obstacle(name) or self.compliance.is_too_stiff(hold, step[1])
             )
 
         steps = [(0.0, posture), *takewhile(is_workable, zip(travels[1:], traced, strict=False))]

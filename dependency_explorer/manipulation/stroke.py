@@ -11,7 +11,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.manipulation.driver import Driver, Touch
 from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.timing import timed
-from dependency_explorer.robot.hold import BLOCKED_SHARE, Hold, has_slipped
+from dependency_explorer.robot.hold import BLOCKED_SHARE, SLIDING_LENGTH, Hold, has_slipped
 from dependency_explorer.scene.model import Positions
 
 _GUARD_SHARE, _SIDE_SHARE = 1.15, 0.5
@@ -38,6 +38,9 @@ class Stroke:
         enough = 1.2 * joint.min_travel
         sign = np.sign(travel)
         if self._probe(sign * max(min(abs(travel), enough), 0.9 * joint.min_travel)):
+            proof = self._proof_of_grip()
+            if abs(travel) < proof and joint.lower <= start + sign * proof <= joint.upper:
+                self._sweep(sign * proof)
             self._sweep(travel)
         if sign * (travel - self.travel) > 0.5 * joint.min_travel and joint.has_room(start, -sign):
             # What stopped it may be an end stop that is not quite where the scene says.
@@ -55,6 +58,13 @@ class Stroke:
             self._note(self._driver.feel())
             if self._load(self._touch) < 0.15:
                 break
+
+    def _proof_of_grip(self) -> float:
+        """The travel that tells a joint that moves from fingers that slide along its handle."""
+        hold = self._hold
+        push = hold.unit_wrench(hold.origin)[:3] * hold.lever
+        by_friction = not hold.is_knob and abs(push @ hold.origin[:3, 1]) < 0.7
+        return SLIDING_LENGTH / hold.lever if by_friction else 0.0
 
     def _probe(self, goal: float, share: float = 1.0) -> bool:
         """Push towards `goal` in steps that stop at a share of the limit. True if it arrives."""
@@ -102,14 +112,14 @@ class Stroke:
         hold, compliance, min_travel = self._hold, self._compliance, self._joint.min_travel
         sign, pace = np.sign(goal - self.travel), 1.0
         for _ in range(_MAX_SWEEPS):
-            if self._slipped or sign * (goal - self.travel) < min_travel:
+            if self._slipped or sign * (goal - self.travel) < 0.4 * min_travel:
                 self._probe(goal)
                 return
             here = {**self._positions, self._name: self._positions[self._name] + self.travel}
             path = self._planner.stroke(
                 self._name, here, hold, self._touch.posture, goal - self.travel
             )
-            if abs(path.travel) < 0.5 * min_travel:
+            if abs(path.travel) < 0.3 * min_travel:
                 return
             # One set of tolerances serves only as long as the arm's leverage stays much the same.
             tolerances = np.array([compliance.stroke_tolerance(hold, q) for q in path.postures])

@@ -11,8 +11,10 @@ import numpy as np
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.attempts import Attempt, Ending, Record
+from dependency_explorer.errors import unknown_name
 from dependency_explorer.perception.tracker import Tracker
 from dependency_explorer.perception.verdict import (
+    FEATURES,
     Trace,
     contact_features,
     effort_profile,
@@ -20,7 +22,7 @@ from dependency_explorer.perception.verdict import (
 )
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
-from dependency_explorer.robot.hold import Hold, grasps, handle_offset, has_slipped
+from dependency_explorer.robot.hold import SLIDING_LENGTH, Hold, grasps, handle_offset, has_slipped
 from dependency_explorer.robot.kinematics import Kinematics
 from dependency_explorer.robot.wrench import WrenchEstimator
 from dependency_explorer.scene.scene import Scene, SceneJoint
@@ -37,6 +39,9 @@ _NOT_HELD = {
 
 
 class Classifier(Protocol):
+    @property
+    def feature_names(self) -> tuple[str, ...]: ...
+
     def verdict(self, features: Mapping[str, float]) -> bool | None: ...
 
 
@@ -44,6 +49,9 @@ class Perceiver:
     """With a `classifier`, that decides in place of the rules whenever the grasp held."""
 
     def __init__(self, robot: Robot, scene: Scene, classifier: Classifier | None = None) -> None:
+        for name in classifier.feature_names if classifier else ():
+            if name not in FEATURES:
+                raise unknown_name("classifier feature", name, FEATURES)
         self._robot, self._scene, self._classifier = robot, scene, classifier
         self._estimator = WrenchEstimator(robot, Kinematics(robot))
         self._states: deque[ArmState] = deque(maxlen=_KEPT_READINGS)
@@ -119,8 +127,7 @@ class Perceiver:
         slipped = has_slipped(trace.smoothed(widths[first:]), widths[first])
         if slipped.any():
             travel = trace.travel[-1 if grasps(joint.handle, widths[-1]) else slipped.argmax()]
-            # The hand slides a finger's length over a handle before it comes off.
-            if not hold.is_knob and abs(travel) * hold.lever < 0.03:
+            if not hold.is_knob and abs(travel) * hold.lever < SLIDING_LENGTH:
                 travel = 0.0
             return replace(record, position=_clip(start + travel, joint), note="the grasp slipped")
 

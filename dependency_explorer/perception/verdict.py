@@ -57,14 +57,17 @@ def rule_verdict(features: dict[str, float]) -> tuple[bool | None, str]:
 
 
 def effort_profile(trace: Trace) -> tuple[Array, Array]:
-    """Travel and effort while the joint was under way: starts and stops say nothing about it."""
+    """Travel and effort while the joint was under way, without the effort of speeding it up."""
     velocity = np.gradient(trace.smoothed(trace.travel), trace.time)
-    velocity = trace.smoothed(velocity) * np.sign(trace.travel[-1])
-    under_way = np.flatnonzero(velocity > 0.5 * np.quantile(velocity, 0.95))
-    if len(under_way) < 2:
+    speed = trace.smoothed(velocity) * np.sign(trace.travel[-1])
+    under_way = np.flatnonzero(speed > 0.5 * np.quantile(speed, 0.95))
+    if len(under_way) < 4:
         return np.empty(0), np.empty(0)
+    acceleration, effort = np.gradient(velocity, trace.time), trace.smoothed(trace.effort)
+    inertia = max(np.polyfit(acceleration[under_way], effort[under_way], 1)[0], 0.0)
+    resistance = trace.effort - inertia * acceleration
     groups = np.array_split(under_way, min(len(under_way), _PROFILE_POINTS))
     return (
         np.array([trace.travel[group].mean() for group in groups]),
-        np.array([trace.effort[group].mean() for group in groups]),
+        np.array([resistance[group].mean() for group in groups]),
     )

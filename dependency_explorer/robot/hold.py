@@ -15,6 +15,8 @@ HALF_ROLL = np.diag([1.0, -1.0, -1.0, 1.0])
 # How far from where the scene says a handle may be, by placing errors alone (m, rad).
 PLACING_ERROR = 0.025
 TURNING_ERROR = 0.15
+# Fingers slide this far over a handle before they come off it.
+SLIDING_LENGTH = 0.03
 # The share of the effort limit that a joint has to resist to count as blocked.
 BLOCKED_SHARE = 0.85
 

@@ -69,9 +69,7 @@ def describe_result(result: dict[str, Any], settings: Settings) -> list[str]:
         joint, master = lock["joint"], lock["master"]
         unit = settings.joint(master).unit
         spans = " or ".join(_span(low, high, unit) for low, high in lock["free_between"])
-        where = (
-            f"To free it, {master} must stand {spans}." if spans else "What frees it is unknown."
-        )
+        where = f"To free it, put {master} {spans}." if spans else "What frees it is unknown."
         lines.append(f"{master} locks {joint} ({percent(lock['probability'])} sure). {where}")
     if result["free"]:
         lines.append(f"No lock was found on {', '.join(result['free'])}.")

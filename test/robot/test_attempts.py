@@ -10,7 +10,11 @@ from dependency_explorer.attempts import Ending
 from dependency_explorer.errors import Cancelled, InputError, RobotFault
 from dependency_explorer.geometry import pose
 from dependency_explorer.manipulation.driver import Driver
+from dependency_explorer.manipulation.reach import workable_ranges
+from dependency_explorer.robot.file import load_robot
 from dependency_explorer.runs.knowledge import trusted
+from dependency_explorer.scene.file import load_scene
+from dependency_explorer.scene.model import Shape
 from dependency_explorer.sim.simulator import Flaws
 
 FLAWS = {
@@ -78,9 +82,10 @@ def test_locked_sliders_and_knobs_are_blocked(joint):
         bench.assert_within_limits()
 
 
-def test_a_slipped_grasp_is_undecided():
+@pytest.mark.parametrize("target", [0.011, 0.1])
+def test_a_slipped_grasp_is_undecided(target):
     with Workbench(flaws=Flaws(grip_friction=0.1)) as bench:
-        record = bench.attempt("drawer", 0.1)
+        record = bench.attempt("drawer", target)
     assert (record.moved, record.note, record.position) == (None, "the grasp slipped", 0.0)
 
 
@@ -176,3 +181,10 @@ def test_a_gap_in_the_readings_leaves_the_verdict_undecided():
         record = bench.perceiver.observe(replace(attempt, hold=(attempt.hold[0], 1e3), ended=1e3))
     assert record.moved is None
     assert record.position == pytest.approx(1.0, abs=0.02)
+
+
+def test_a_drawer_stops_short_of_an_obstacle():
+    post = Shape("box", (0.02, 0.02, 1.0), pose((0.68, 0.01, 0.5)))
+    scene = replace(load_scene("cabinet"), obstacles=(post,))
+    lower, upper = workable_ranges(load_robot("pr2"), scene)["drawer"]
+    assert (lower, upper) == (0.0, pytest.approx(0.135, abs=0.01))

@@ -61,9 +61,10 @@ def test_the_jacobian_is_the_derivative_of_the_pose(arm, seed):
     here, jacobian = arm[1].pose_and_jacobian(posture)
     there = arm[1].tool_pose(posture + 1e-6 * np.eye(len(posture)))
     turns = Rotation.from_matrix(there[:, :3, :3] @ here[:3, :3].T).as_rotvec()
-    assert pytest.approx(
-        jacobian, abs=1e-4
-    ) == np.hstack([there[:, :3, 3] - here[:3, 3], turns]).T / 1e-6
+    assert (
+        pytest.approx(jacobian, abs=1e-4)
+        == np.hstack([there[:, :3, 3] - here[:3, 3], turns]).T / 1e-6
+    )
 
 
 @given(seed=seeds)
