@@ -24,9 +24,9 @@ from dependency_explorer.views.style import (
     shorten,
 )
 
-SIZE = (480, 640)
-LEFT, RIGHT = 130, 460
-MATRIX_TOP, PLOT_TOP, PLOT_BOTTOM = 66, 464, 590
+SIZE = (420, 560)  # The size of its dock in rviz/explorer.rviz: RViz scales text badly.
+LEFT, RIGHT = 120, 408
+MATRIX_TOP, PLOT_TOP, PLOT_BOTTOM = 58, 400, 510
 MOST_ROWS = 12
 
 
@@ -46,9 +46,9 @@ def _draw_matrix(pen: ImageDraw.ImageDraw, belief: Snapshot) -> None:
     some = (
         f" ({len(shown)} of {len(belief.joints)} joints)" if len(shown) < len(belief.joints) else ""
     )
-    pen.text((14, 12), f"Chance that row locks column{some}", INK, font(16, bold=True))
+    pen.text((14, 12), f"Chance that row locks column{some}", INK, font(15, bold=True))
     cell = (RIGHT - LEFT) / len(shown)
-    letters, digits = font(15 if cell > 100 else 12), font(int(min(cell / 4, 26)))
+    letters, digits = font(15 if cell > 90 else 12), font(int(min(cell / 4, 26)))
     names = [shorten(belief.joints[index], 14) for index in shown]
     named = all(pen.textlength(name, letters) < cell - 4 for name in names)
     for row, master in enumerate(shown):
@@ -80,7 +80,7 @@ def _draw_entropy(pen: ImageDraw.ImageDraw, entropies: Mapping[int, float]) -> N
         (14, PLOT_TOP - 42),
         f"Entropy: {entropies[attempts[-1]]:.2f} nats",
         INK,
-        font(16, bold=True),
+        font(15, bold=True),
     )
     x = Scale(0, max(attempts[-1], 5), 56, RIGHT)
     y = Scale(0, max(*entropies.values(), 0.1), PLOT_BOTTOM, PLOT_TOP)

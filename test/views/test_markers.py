@@ -116,8 +116,8 @@ def test_the_image_shows_a_lock_among_any_number_of_joints(count):
     names = [rf"$\oops{{ Tür {number}" for number in range(count)]
     image = draw_belief(Snapshot(names, {}, np.ones(count), chances, {}), {0: 0.0})
     assert image.shape == (*SIZE[::-1], 3)
-    filled = np.argwhere((image[:400] == LINK).all(axis=2))
-    assert len(filled) == 0 if count == 1 else filled[:, 0].min() > 225 and filled[:, 1].max() < 300
+    filled = np.argwhere((image[:350] == LINK).all(axis=2))
+    assert len(filled) == 0 if count == 1 else filled[:, 0].min() > 195 and filled[:, 1].max() < 270
 
 
 def test_the_layout_listens_to_latched_topics_in_its_own_namespace(pr2):

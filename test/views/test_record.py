@@ -10,6 +10,7 @@ from dependency_explorer.attempts import Request
 from dependency_explorer.cli.main import main
 from dependency_explorer.manipulation.arm import Arm
 from dependency_explorer.scene.secrets import Secrets
+from dependency_explorer.scene.urdf_writer import model_to_urdf
 from dependency_explorer.sim.hardware import SimHardware
 from dependency_explorer.sim.simulator import Simulator
 
@@ -79,7 +80,14 @@ def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, caps
 
 @pytest.mark.slow
 def test_a_robot_that_falls_silent_is_named_and_the_track_kept(ros, pr2, pull, tmp_path):
-    guide(ros, pr2, pull[:5], tmp_path / "track.csv", "--timeout", 4)
+    from std_msgs.msg import String
+
+    from dependency_explorer.nodes.base import latched
+
+    model = ros.node.create_publisher(String, "/lab/robot_description", latched())
+    model.publish(String(data=model_to_urdf(pr2.model)))
+    options = ("--timeout", 8, "--robot", ros.robot_file(urdf=None))
+    guide(ros, pr2, pull[:5], tmp_path / "track.csv", *options)
     assert ros.exit_code("record") == 1
     assert "/lab/joint_states" in ros.log("record") and rows(tmp_path / "track.csv") == 5
 

@@ -9,9 +9,11 @@ from dependency_explorer.attempts import Attempt, Ending, Request
 from dependency_explorer.cli.main import main
 from dependency_explorer.errors import InputError
 from dependency_explorer.nodes import topics
+from dependency_explorer.paths import find_config
 from dependency_explorer.perception.perceiver import Perceiver
 from dependency_explorer.runs.folder import RunFolder
 from dependency_explorer.runs.replay import replay
+from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 rosbag2 = pytest.importorskip("rosbags.rosbag2")
 
@@ -109,6 +111,33 @@ def test_a_recording_that_began_late_falls_back_on_the_journal(recording, tmp_pa
     bag = write_bag(tmp_path / "bag", recording, keep=lambda i, topic: i >= start or topic in kept)
     assert_same_finding(replayed(bag, tmp_path / "out"), recording.live)
     assert capsys.readouterr().out.count("as observed live") == 1
+
+
+def test_the_model_and_a_tracker_come_from_the_bag(recording, pr2, tmp_path, capsys):
+    from rclpy.serialization import serialize_message
+    from rosbags.typesys import Stores, get_typestore
+    from sensor_msgs.msg import JointState
+    from std_msgs.msg import String
+
+    from dependency_explorer.nodes import encode
+
+    robot = yaml.safe_load(find_config("robot", "pr2").read_text())
+    del robot["urdf"]
+    (tmp_path / "arm.yaml").write_text(yaml.safe_dump(robot, sort_keys=False))
+    # No empty arrays: serialize_message pads them as the wire does not, and rosbags objects.
+    seen = JointState(name=["drawer"], position=[0.2], velocity=[0.0], effort=[0.0])
+    seen.header.stamp = encode.stamp(recording.live.records()[1].time - 0.1)
+    types, messages = dict(recording.types), list(recording.messages)
+    for topic, kind, message in [
+        (topics.TRACKER, "sensor_msgs/msg/JointState", seen),
+        (topics.ROBOT_DESCRIPTION, "std_msgs/msg/String", String(data=model_to_urdf(pr2.model))),
+    ]:
+        types[topic] = kind, get_typestore(Stores.ROS2_JAZZY).hash_rihs01(kind)
+        messages.insert(0, (topic, serialize_message(message)))
+    bag = write_bag(tmp_path / "bag", recording._replace(types=types, messages=messages))
+    again = replayed(bag, tmp_path / "out", "--robot", tmp_path / "arm.yaml")
+    assert [(r.moved, r.displaced) for r in again.records()] == [(False, []), (None, ["drawer"])]
+    assert capsys.readouterr().out.count("[live: moved]") == 1
 
 
 def test_attempts_count_once_and_as_the_journal_has_them(cabinet, pr2):
