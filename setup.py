@@ -4,14 +4,14 @@ from xml.etree import ElementTree
 from setuptools import find_packages, setup
 
 NAME = "dependency_explorer"
-SHARED_FOLDERS = ("config", "launch", "rviz", "urdf")
+SHARED_FOLDERS = ("config", "interfaces/msg", "launch", "rviz", "urdf")
 
 FEATURES = {
     "bags": ["rosbags"],
-    "bench": ["cvxpy", "scikit-learn"],
+    "bench": ["cvxpy", "scikit-learn>=1.6"],
     "dask": ["dask[distributed]"],
-    "learn": ["scikit-learn"],
-    "video": ["imageio", "imageio-ffmpeg"],
+    "learn": ["scikit-learn>=1.6"],
+    "video": ["imageio-ffmpeg"],
 }
 ALL_FEATURES = sorted({package for packages in FEATURES.values() for package in packages})
 
@@ -40,7 +40,7 @@ setup(
     python_requires=">=3.10",
     install_requires=[
         "jinja2",
-        "joblib",
+        "joblib>=1.3",
         "matplotlib>=3.6",
         "numpy>=1.26",
         "pillow",
