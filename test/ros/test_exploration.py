@@ -28,11 +28,10 @@ def test_the_nodes_find_the_lock_after_a_cancel_in_mid_pull(system):
     system.await_pull()
     cancelling, cancelled_at = first.cancel_goal_async(), system.truth()[0][-1]
     assert not system.explore().accepted
-    system.assert_stops_within(0.2, cancelled_at)
+    system.assert_pull_ends_within(0.2, cancelled_at)
     assert system.wait(cancelling).goals_canceling
     status, result = system.outcome(first)
     assert (status, result.finding.stop_reason) == (GoalStatus.STATUS_CANCELED, "cancelled")
-    assert system.truth()[1][-1] < 6, "the arm still pulls"
 
     progress = []
     status, result = system.outcome(system.explore(lambda m: progress.append(m.feedback.progress)))

@@ -1,8 +1,7 @@
 """The simulator node as a robot with a flaw: `flawed_robot.py FLAW TRACE [--ros-args ...]`.
 
 Writes the truth to TRACE, a line for each reading: time, force on the hand, whether a trajectory
-runs, the peak force so far, and whether the last trajectory was cancelled.
- Flaws in `IN_MID_PULL` begin when the hand first pulls hard, and
+runs, and the peak force so far. Flaws in `IN_MID_PULL` begin when the hand first pulls hard, and
 end on SIGUSR1.
 """
 
@@ -66,11 +65,8 @@ class FlawedRobot(SimulatorNode):
 
     def publish(self, state, stamp):
         simulator = self.simulator
-        outcome, force = simulator.controller.outcome, simulator.force
-        running, cancelled = outcome is Outcome.RUNNING, outcome is Outcome.CANCELLED
-        print(
-            state.time, force, int(running), simulator.peak_force, int(cancelled), file=self.trace
-        )
+        force, running = simulator.force, simulator.controller.outcome is Outcome.RUNNING
+        print(state.time, force, int(running), simulator.peak_force, file=self.trace)
         if self.flaw in IN_MID_PULL and not self.pulled_at and running and force > PULL:
             self.pulled_at, self.showing = stamp, self.flaw
             self.speed = SLOW_MOTION if self.flaw == "slow_motion" else self.speed

@@ -27,7 +27,7 @@ from dependency_explorer.scene.file import load_secrets
 
 SUPPORT = Path(__file__).parent
 PATIENCE = 550.0  # Seconds. Only a test that fails waits so long.
-FORCE_LIMIT = 40.0
+FORCE_LIMIT, RELAXED = 40.0, 6.0
 
 
 @contextmanager
@@ -190,10 +190,10 @@ class System:
         return (self.folder / f"{name}.log").read_text()
 
     def truth(self):
-        """The simulator's trace, as columns: time, force, running, peak force and cancelled."""
+        """The simulator's trace, as columns: time, force, running and peak force."""
         file = self.folder / "truth.txt"
         lines = file.read_text().split("\n")[:-1] if file.exists() else []
-        return np.array([line.split() for line in lines], dtype=float).reshape(-1, 5).T
+        return np.array([line.split() for line in lines], dtype=float).reshape(-1, 4).T
 
     def await_pull(self):
         """Wait until the hand pulls hard."""
@@ -224,15 +224,13 @@ class System:
         numbers = [record.number for record in self.records()]
         assert numbers == list(range(1, result["attempts"] + 1))
 
-    def assert_stops_within(self, seconds, since):
-        """The pull was cut short, soon enough. Ends the simulator's slow motion."""
-
-        def stops():
-            time, _, _, _, cancelled = self.truth()
-            return time[cancelled > 0].tolist()
-
-        assert self.until(stops)[0] - since <= seconds
+    def assert_pull_ends_within(self, seconds, since):
+        """The force rises no further, and then goes. Ends the simulator's slow motion."""
+        self.until(lambda: self.truth()[0][-1] > since + seconds or self.truth()[1][-1] < RELAXED)
         self.recover()
+        self.until(lambda: self.truth()[1][-1] < RELAXED)
+        time, force = self.truth()[:2]
+        assert force.max() == force[time <= since + seconds].max() < 0.8 * FORCE_LIMIT
 
     def assert_force_stayed_safe(self):
         assert 0 < self.truth()[3][-1] <= 1.5 * FORCE_LIMIT
