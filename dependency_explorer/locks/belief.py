@@ -14,6 +14,7 @@ from dependency_explorer.locks.space import STEP, JointSpace, Trial
 
 TOLERANCE = 0.02  # a joint is inferred anew once news of its masters may shift this much belief
 SURELY_FREE = 0.997
+WIDEST_MARGIN = 0.1  # steps; rust next to a window can make it feel wider than it is
 
 
 class Belief:
@@ -111,11 +112,12 @@ class Belief:
 
 
 def _sure_ranges(chance: Array, lowest: Array, highest: Array) -> list[tuple[float, float]]:
-    """Join the proven positions across sure stations, and widen them by up to half a step."""
+    """Join the proven positions across sure stations, and widen them a little."""
     proven = ~np.isnan(lowest)
     sure = chance >= min(SURELY_FREE, chance[proven].max(initial=0))
     # The window may end anywhere short of the next station.
-    margin = np.pad(STEP * np.minimum((1 - SURELY_FREE) / (1 + 1e-9 - chance), 0.5), 1, "edge")
+    margin = STEP * np.minimum((1 - SURELY_FREE) / (1 + 1e-9 - chance), WIDEST_MARGIN)
+    margin = np.pad(margin, 1, "edge")
     ranges = []
     for first, stop in np.flatnonzero(np.diff(sure, prepend=False, append=False)).reshape(-1, 2):
         if len(within := first + np.flatnonzero(proven[first:stop])):

@@ -129,7 +129,7 @@ class Explorer:
     def _explore(self, pose: Array, usable: Array, interest: Array) -> Action | None:
         rng = np.random.default_rng([self._seed, self._told])
         doubtful = stopping.in_doubt(self.belief)
-        interest = interest * np.where(doubtful, stopping.DOUBT_FIRST, 1)
+        interest = interest * stopping.priorities(self.belief, doubtful)
         planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
         plan = planner.best(rng)
         if plan is None or plan.rate < stopping.least_rate(self.belief, doubtful):

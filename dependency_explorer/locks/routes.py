@@ -13,6 +13,7 @@ from dependency_explorer.locks.space import BLUR, station
 LIKELY = 0.6
 WORTH_A_MOVE = 0.1  # gain in the chance of being free
 EDGE_WARINESS = 0.4
+PROVEN = 1.04  # favours a station at which the joint has moved over one that only feels right
 LONGEST = 400  # moves
 
 
@@ -48,13 +49,16 @@ class Router:
         posterior, stations = self._belief.posteriors[joint], station(pose)
         possible = self._possible.copy()
         possible[np.arange(len(pose)), stations] = True
+        preference = (
+            self.footing * possible * np.where(np.isnan(posterior.proven.lowest), 1, PROVEN)
+        )
         seen = []
         for clauses in posterior.guesses(possible):
             setting = {}
             for clause in clauses:
                 master = int(posterior.master[clause])
                 allows = posterior.on_arrival[SHUT, clause] * posterior.windows[master]
-                best = int(np.argmax(allows @ BLUR * self.footing[master] * possible[master]))
+                best = int(np.argmax(allows @ BLUR * preference[master]))
                 good = allows[stations[master]] >= (1 - WORTH_A_MOVE) * allows[best]
                 setting[master] = int(stations[master]) if good else best
             if setting not in seen:

@@ -9,7 +9,7 @@ from dependency_explorer.locks.posterior import SEIZED
 # The least yield per attempt, in the unit of `Scorer`. The second is for each joint in the scene.
 WORTHWHILE, THOROUGH = 0.09, 0.00025
 UNLIKELY, SURE = 0.2, 0.955  # a lock is in doubt between these chances
-DOUBT_FIRST = 2.0  # scales the values of joints in doubt
+PRIORITY = 2.0
 
 
 def in_doubt(belief: Belief) -> Array:
@@ -22,13 +22,17 @@ def in_doubt(belief: Belief) -> Array:
     return np.array(doubtful)
 
 
+def priorities(belief: Belief, doubtful: Array) -> Array:
+    """Scales each joint's values, so that what keeps it from stopping is settled first."""
+    return np.where(doubtful | _idle(belief), PRIORITY, 1)
+
+
 def least_rate(belief: Belief, doubtful: Array) -> float:
     """The search is thorough unless the answer is sure and plain.
 
     A joint with no part in any lock, or one with several masters, hints that more is hidden.
     """
-    locks = belief.lock_matrix() > 0.5
-    plain = (locks.any(axis=0) | locks.any(axis=1)).all() and locks.sum(axis=1).max() < 2
+    plain = not _idle(belief).any() and (belief.lock_matrix() > 0.5).sum(axis=1).max() < 2
     return WORTHWHILE if plain and not doubtful.any() else THOROUGH * len(doubtful)
 
 
@@ -36,3 +40,9 @@ def reason(belief: Belief, doubtful: Array) -> str:
     if belief.unexplained():
         return "unexplained"
     return "exhausted" if doubtful.any() else "sure"
+
+
+def _idle(belief: Belief) -> Array:
+    """Whether each joint seems to have no part in any lock."""
+    locks = belief.lock_matrix() > 0.5
+    return ~(locks.any(axis=0) | locks.any(axis=1))
