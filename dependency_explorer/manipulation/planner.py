@@ -21,6 +21,7 @@ from dependency_explorer.scene.scene import Scene
 STANDOFF = 0.07  # The hand comes in, and leaves, along a straight line this long.
 _STEP, _TURN_STEP = 0.01, 0.08
 _FINGER_ROOM = 0.05
+_NEAR_THE_WAY = 0.8  # rad
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,13 @@ class Planner:
 
     def route(self, start: Array, goal: Array) -> Array | None:
         """A way between two postures that keeps clear of the furniture as last placed."""
-        samples = inverse.random_postures(self.kinematics, (start + goal) / 2, 600, self._rng)
+        # Postures near the straight way come first. Those from the whole range all lie to one side
+        # of a folded arm, and never lead out of the gap between a handle and the robot's body.
+        rng, (lower, upper) = self._rng, inverse.usable_limits(self.kinematics)
+        spread = _NEAR_THE_WAY * np.minimum(1.0, (upper - lower) / 2)
+        near = start + rng.random((200, 1)) * (goal - start)
+        near = np.clip(rng.uniform(near - spread, near + spread), lower, upper)
+        samples = [*near, *inverse.random_postures(self.kinematics, (start + goal) / 2, 600, rng)]
         return find_route(start, goal, lambda q: self.collisions.is_clear(q, scale=0.9), samples)
 
     def _trace(self, posture: Array, hand: Array, distances: Array) -> Iterator[Array]:

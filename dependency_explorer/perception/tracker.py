@@ -8,6 +8,7 @@ from dependency_explorer.attempts import Attempt, Record
 from dependency_explorer.scene.scene import Scene
 
 _FRESH = 2.0  # s
+_AT_REST = 0.25  # s: a joint that the hand has moved stands still this long before an attempt ends.
 _KEPT = 20_000
 
 
@@ -27,10 +28,13 @@ class Tracker:
     def correct(self, record: Record, attempt: Attempt) -> Record:
         """The record, with any joint that someone else has moved put where it was seen."""
         seen = {
-            name: self._differing(name, believed, attempt.ended)
-            for name, believed in {**record.positions, record.joint: record.position}.items()
+            name: self._differing(name, believed, attempt.ended, _FRESH)
+            for name, believed in record.positions.items()
+            if name != record.joint
         }
-        own = seen.pop(record.joint)
+        # A slow or covered camera last saw the joint on its way, not where it came to rest.
+        fresh = _FRESH if record.position == record.positions[record.joint] else _AT_REST
+        own = self._differing(record.joint, record.position, attempt.ended, fresh)
         others = {name: position for name, position in seen.items() if position is not None}
         record = replace(
             record,
@@ -45,9 +49,9 @@ class Tracker:
             record = replace(record, moved=None, note=note, path=[], effort=[])
         return record
 
-    def _differing(self, name: str, believed: float, time: float) -> float | None:
+    def _differing(self, name: str, believed: float, time: float, fresh: float) -> float | None:
         joint = self._joints[name]
         stamp, seen = next((s for s in reversed(self._seen[name]) if s[0] <= time), (None, 0.0))
-        if stamp is None or stamp < time - _FRESH or abs(seen - believed) < 1.5 * joint.min_travel:
+        if stamp is None or stamp < time - fresh or abs(seen - believed) < 1.5 * joint.min_travel:
             return None
         return min(max(seen, joint.lower), joint.upper)

@@ -7,7 +7,7 @@ from dependency_explorer.attempts import Ending, Record, Request
 from dependency_explorer.errors import ExplorerError
 from dependency_explorer.locks import Action, Explorer, Joint, Observation
 from dependency_explorer.runs.folder import Settings
-from dependency_explorer.runs.obstructions import detour, is_futile
+from dependency_explorer.runs.obstructions import detour, is_futile, uncover
 
 ATTEMPTS_PER_JOINT = 50  # The default budget.
 _SURE = 0.8
@@ -71,6 +71,8 @@ class Knowledge:
         action = detour(self.records, self._joints) or self._ask(open_joint, exclude)
         if action and is_futile(action, self.records, self._joints):
             action = self._ask(open_joint, {*exclude, action.joint})
+        if action is None and self.explorer.stop_reason not in ("sure", "opened"):
+            action = uncover(self.records, exclude, self._joints)
         self.stop_reason = None if action else self.explorer.stop_reason
         if action is None:
             return None

@@ -1,10 +1,11 @@
 """Joints that get in one another's way, as a thrown bolt and an open drawer do.
 
-The belief knows only whether a joint moves. That one moved but fell short of its target shows in
-the journal, and is dealt with here.
+The belief knows only whether a joint moves. That one fell short of its target, or hides another's
+handle, shows in the journal, and is dealt with here.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from math import dist
 
 from dependency_explorer.attempts import Ending, Record
 from dependency_explorer.locks import Action
@@ -31,6 +32,24 @@ def detour(records: Sequence[Record], joints: Joints) -> Action | None:
             for record, step in zip(done, steps, strict=False)
         ):
             return steps[len(done)]
+    return None
+
+
+def uncover(records: Sequence[Record], hidden: Collection[str], joints: Joints) -> Action | None:
+    """A move back to where things stood when the arm could last get to a `hidden` handle.
+
+    The nearest joint goes first, and each is tried once for each handle.
+    """
+    now = {**records[-1].positions, records[-1].joint: records[-1].position} if hidden else {}
+    for name in sorted(hidden):
+        held = (r.positions for r in reversed(records) if r.joint == name and r.features)
+        then = next(held, {joint.name: joint.start for joint in joints.values()})
+        others = [joint for joint in joints.values() if joint.name not in hidden]
+        for joint in sorted(others, key=lambda joint: dist(joint.location, joints[name].location)):
+            reason = f"Move {joint.name} back, as it may hide the handle of {name}."
+            has_moved = abs(now[joint.name] - then[joint.name]) >= joint.min_travel
+            if has_moved and all(record.reason != reason for record in records):
+                return Action(joint.name, then[joint.name], reason)
     return None
 
 

@@ -53,6 +53,7 @@ def prepare_run(options: Options, robot: Robot | None = None) -> tuple[RunFolder
     folder = RunFolder(options.out)
     if options.resume:
         settings = folder.settings()
+        _check_scene(settings)
     else:
         folder.check_unused()
         names = options.scene, options.robot, options.strategy
@@ -60,6 +61,21 @@ def prepare_run(options: Options, robot: Robot | None = None) -> tuple[RunFolder
     if options.open_joint:
         settings.joint(options.open_joint)
     return folder, settings
+
+
+def _check_scene(settings: Settings) -> None:
+    """The journal's positions mean nothing in a scene with other joints or narrower limits."""
+    joints = load_scene(settings.scene).joints
+    changed = {*settings.untested, *(joint.name for joint in settings.joints)} ^ set(joints) or {
+        joint.name
+        for joint in settings.joints
+        if joint.lower < joints[joint.name].lower or joint.upper > joints[joint.name].upper
+    }
+    if changed:
+        raise InputError(
+            f"{settings.scene} has changed since the run began, in {', '.join(sorted(changed))}: "
+            "undo that, or start a new run"
+        )
 
 
 def _lasting(name: str) -> str:
@@ -75,4 +91,6 @@ def _with_knowledge(settings: Settings, earlier: RunFolder) -> Settings:
         raise InputError(
             f"{earlier.path} explored {', '.join(known)}, but this scene has {', '.join(names)}"
         )
-    return replace(settings, earlier=trusted([*before.earlier, *earlier.records()]))
+    # Undecided attempts tell nothing of locks, and would make this run give up where that one did.
+    decided = [record for record in trusted(earlier.records()) if record.moved is not None]
+    return replace(settings, earlier=[*before.earlier, *decided])

@@ -1,5 +1,6 @@
 """Single attempts in real physics, also when the world is not as the robot was told."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from dependency_explorer.attempts import Ending
 from dependency_explorer.errors import Cancelled, InputError, RobotFault
 from dependency_explorer.geometry import pose
 from dependency_explorer.manipulation.driver import Driver
+from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.reach import workable_ranges
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.runs.knowledge import trusted
@@ -188,3 +190,29 @@ def test_a_drawer_stops_short_of_an_obstacle():
     scene = replace(load_scene("cabinet"), obstacles=(post,))
     lower, upper = workable_ranges(load_robot("pr2"), scene)["drawer"]
     assert (lower, upper) == (0.0, pytest.approx(0.135, abs=0.01))
+
+
+def test_a_sighting_from_mid_stroke_does_not_overrule_the_hand():
+    with Workbench() as bench:
+
+        def until_covered(state):
+            if bench.truth("key") < 0.5:
+                bench.perceiver.track("key", bench.truth("key"), state.time)
+
+        bench.watchers.append(until_covered)
+        record = bench.attempt("key", 1.0)
+    assert (record.moved, record.displaced) == (True, [])
+    assert record.position == pytest.approx(1.0, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_folded_arm_finds_its_way_from_the_key_to_the_open_drawer(seed):
+    at_key = np.array([0.192, 0.4294, -0.4977, -3.8802, -2.2904, -3.1281, -1.6444, 4.1212])
+    at_drawer = np.array([0.207, 0.1535, -0.2419, -3.3695, -2.301, -3.035, -2.0291, 4.9819])
+    planner = Planner(load_robot("pr2"), load_scene("cabinet"), seed)
+    with closing(planner.collisions):
+        planner.collisions.place({"key": 2.796, "drawer": 0.2494}, planner.opening("drawer"))
+        route = planner.route(at_key, at_drawer)
+        assert route[[0, -1]] == pytest.approx(np.array([at_key, at_drawer]))
+        way = np.linspace(route[:-1], route[1:], 50).reshape(-1, len(at_key))
+        assert all(planner.collisions.is_clear(posture, scale=0.5) for posture in way)

@@ -4,15 +4,19 @@ import json
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from workbench import Workbench
+from workbench import Workbench, settings_for
 
+from dependency_explorer.attempts import Ending, Record
 from dependency_explorer.bench.scenes import explore
 from dependency_explorer.cli.main import main
 from dependency_explorer.geometry import pose
 from dependency_explorer.runs.folder import RunFolder
+from dependency_explorer.runs.knowledge import Knowledge
+from dependency_explorer.runs.settings import plan_settings
 from dependency_explorer.scene.file import load_secrets
 from dependency_explorer.sim.simulator import Flaws
 
@@ -118,3 +122,22 @@ def test_the_arm_solves_each_shipped_scene(scene):
     run = explore((scene, "pr2"), seed=1)
     assert run["solved"]
     assert run["peak_force"] < 60
+
+
+def test_an_earlier_run_that_missed_a_handle_does_not_keep_a_new_one_from_it(tmp_path):
+    settings, earlier = settings_for("cabinet", "pr2", "maxce", 1), RunFolder(tmp_path)
+    earlier.create(settings)
+    for number in range(1, 5):
+        at = {"key": 0.0, "drawer": 0.0}
+        earlier.append(Record(number, "drawer", 0.25, "", at, 0.0, None, "", Ending.MISSED))
+    knowledge = Knowledge(plan_settings("cabinet", "pr2", "maxce", 1, knowledge=tmp_path))
+    assert knowledge.next_request("drawer").joint == "drawer"
+
+
+@pytest.mark.parametrize("edit", [{"name": "tray"}, {"upper": 0.4}])
+def test_a_run_is_not_resumed_in_an_edited_scene(edit, tmp_path, capsys):
+    settings = settings_for("cabinet", "pr2", "maxce", 1)
+    joints = [settings.joint("key"), replace(settings.joint("drawer"), **edit)]
+    RunFolder(tmp_path).create(replace(settings, joints=joints))
+    assert main(["explore", "--resume", "--out", str(tmp_path)]) == 2
+    assert "has changed since the run began, in drawer" in capsys.readouterr().err

@@ -131,3 +131,17 @@ def test_a_joint_in_the_way_is_moved_back_once():
         assert (request.joint, request.target) == (joint, target)
         knowledge.take(move(request.number, joint, *request.positions.values(), target, target))
     assert "Undo" not in knowledge.next_request().reason
+
+
+def test_a_move_that_hides_a_handle_is_undone_once():
+    turned = {KEY: 3.0, DRAWER: 0.0}
+    turn = record(1, KEY, True, target=3.0, position=3.0)
+    hidden = replace(missed(2, DRAWER), ending=Ending.UNREACHABLE, positions=turned)
+    knowledge = Knowledge(SETTINGS, [turn, hidden])
+    request = knowledge.next_request(DRAWER)
+    assert (request.joint, request.target) == (KEY, 0.0)
+    knowledge.take(record(3, KEY, True, positions=turned, target=0.0, reason=request.reason))
+    assert knowledge.next_request(DRAWER).joint == DRAWER
+    knowledge.take(replace(turn, number=4))
+    knowledge.take(replace(hidden, number=5))
+    assert (knowledge.next_request(DRAWER), knowledge.stop_reason) == (None, "exhausted")
