@@ -21,6 +21,7 @@ _HEARTBEAT = 0.25
 
 
 class ArmNode(ExplorerNode):
+    wake_period = 0.1  # How soon it notices that readings have stopped.
     _goal: ServedGoal | None = None
 
     def start(self) -> None:

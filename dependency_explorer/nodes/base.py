@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from time import monotonic
 from typing import Any
 
@@ -48,7 +48,7 @@ class ExplorerNode(Node):
         fault: The last fault, on /diagnostics until it is cleared.
     """
 
-    wake_period = 0.05
+    wake_period = 0.25
 
     def __init__(self, name: str, stopping: Event, values: Mapping[str, Any]) -> None:
         overrides = [Parameter(key, value=value) for key, value in values.items()]
@@ -66,9 +66,11 @@ class ExplorerNode(Node):
         self._stop = self.create_publisher(String, topics.STOP, 1)
         self.create_subscription(Bool, topics.BUSY, self._on_busy, latched())
         # The steady clock goes on when a simulation's does not.
-        self.create_timer(
-            self.wake_period, self.wake, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.waker = self.create_timer(self.wake_period, self.wake, clock=steady)
+        self._alarm = self.create_guard_condition(lambda: None)
+        self._alarm_ringer = Thread(target=self._ring_on_stop, daemon=True)
+        self._alarm_ringer.start()
 
     # Each default event handler would be one more thing to wait on, for every message.
     def create_publisher(self, *arguments: Any, **options: Any) -> Any:
@@ -89,6 +91,8 @@ class ExplorerNode(Node):
         return 0
 
     def close(self) -> None:
+        self.stopping.set()
+        self._alarm_ringer.join()
         self._spinner.shutdown()
         self.destroy_node()
 
@@ -179,6 +183,10 @@ class ExplorerNode(Node):
                     FloatingPointRange(from_value=float(low), to_value=float(high))
                 ]
         self.add_on_set_parameters_callback(_validate)
+
+    def _ring_on_stop(self) -> None:
+        self.stopping.wait()
+        self._alarm.trigger()
 
     def _on_busy(self, message: Bool) -> None:
         self._run_is_busy = message.data

@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,6 +17,7 @@ from dependency_explorer.nodes.wiring import NODES, stay_on_loopback
 
 BEYOND_LOOPBACK = "--beyond-loopback"
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SIGNAL_DELAY = 0.1
 _REMEDIES = {
     "rclpy": "this needs ROS 2: source its setup.bash, or use ./run in the checkout, which "
     "brings its own; `dependency-explorer explore` without --ros needs none",
@@ -56,6 +58,12 @@ def ros_session(arguments: Sequence[str] = ()) -> Iterator[Event]:
             signal.signal(number, handler)
 
 
+def await_first(threads: Sequence[Future]) -> None:
+    # In short waits: a signal that the system gives to another thread does not end a long one.
+    while not wait(threads, _SIGNAL_DELAY, FIRST_COMPLETED).done:
+        pass
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if name in ("-h", "--help"):
@@ -72,8 +80,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         with (
             ros_session(arguments) as stopping,
             closing(create(name, stopping, {})) as node,
+            ThreadPoolExecutor(1) as thread,  # Leaves this one free to take a signal at once.
         ):
-            node.serve()
+            await_first([serving := thread.submit(node.serve)])
+            serving.result()
             return node.exit_code()
     except KeyboardInterrupt:
         return 130

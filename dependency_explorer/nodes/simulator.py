@@ -28,7 +28,6 @@ class SimulatorNode(ExplorerNode):
     fast as the computer, and a busy computer does not slow the arm's reactions.
     """
 
-    wake_period = 1 / READING_RATE
     flaws = Flaws()
 
     def start(self) -> None:
@@ -61,12 +60,16 @@ class SimulatorNode(ExplorerNode):
 
     def work(self) -> None:
         now = monotonic()
-        if now - self._paced_at > _PATIENCE:
-            self._due = max(self._due, now - 2 * self.wake_period)
+        unattended = now - self._paced_at > _PATIENCE
+        # A timer costs as much as a message, and at full speed the arm's messages wake us.
+        period = self._period if unattended or self.speed < inf else self.wake_period
+        self.waker.timer_period_ns = round(period * 1e9)
+        if unattended:
+            self._due = max(self._due, now - 2 * self._period)
             while self._due <= now:
                 self._advance(min(self.speed, 1.0))
         elif self._paced_to > self.simulator.time - self._period / 2 and self._due <= now:
-            self._due = max(self._due, now - self.wake_period)
+            self._due = max(self._due, now - self._period)
             self._advance(self.speed)
 
     def close(self) -> None:

@@ -1,7 +1,7 @@
 """`explore --ros`: all the nodes in this process, a thread each, talking over DDS."""
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from threading import Event
@@ -9,7 +9,7 @@ from typing import Any
 
 from dependency_explorer.errors import Cancelled, RobotFault
 from dependency_explorer.evidence.contact import ContactClassifier
-from dependency_explorer.nodes.main import node_class, require_ros, ros_session
+from dependency_explorer.nodes.main import await_first, node_class, require_ros, ros_session
 from dependency_explorer.nodes.wiring import NODES, plan_nodes, stay_on_loopback
 from dependency_explorer.runs.options import Options
 
@@ -21,7 +21,7 @@ def explore(options: Options) -> int:
     given = {name: value for name, value in vars(options).items() if value is not None}
     given |= {"autostart": True, "exit_when_done": True}
     with running(given, partial(print, flush=True)) as (nodes, threads):
-        wait(threads, return_when=FIRST_COMPLETED)
+        await_first(threads)
     finding = nodes["action_selection"].finding
     if not (finding and finding.summary):
         raise RobotFault(finding.fault) if finding and finding.fault else Cancelled
