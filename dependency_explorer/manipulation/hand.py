@@ -13,7 +13,7 @@ from dependency_explorer.scene.model import Positions
 _FLYING_SPEED = 0.25  # m/s at the hand: the reduced speed that industry uses near people.
 _TOUCH_SHARE = 0.4  # Of the force limit: more than that on an empty hand is a collision.
 _SOFT_GRIP_SHARE = 0.2
-_FINGERS_WITHIN = 8.0
+_FINGERS_WITHIN, _GLANCE = 8.0, 0.05  # s
 
 
 class Hand:
@@ -47,9 +47,11 @@ class Hand:
         until = driver.state.time + _FINGERS_WITHIN
         for force in (_SOFT_GRIP_SHARE * limit, robot.gripper.force):
             driver.grip(0.0, force)
-            last, still = driver.state.width, 0
-            while still < 2 and driver.state.time < until:
-                touch = driver.feel()
+            last, still, enough = driver.state.width, 0, 2.0
+            while still < enough and driver.state.time < until:
+                touch = driver.feel(_GLANCE)
+                # The very same width may only mean that the gripper has not reported since.
+                enough = robot.stale_after / _GLANCE if touch.width == last else 2.0
                 pushed = touch.force > 0.4 * _SOFT_GRIP_SHARE * limit
                 stalled = touch.width < opened - 0.002 and abs(touch.width - last) < 3e-4
                 last, still = touch.width, still + 1 if stalled and not pushed else 0

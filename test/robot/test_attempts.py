@@ -17,7 +17,7 @@ from dependency_explorer.robot.file import load_robot
 from dependency_explorer.runs.knowledge import trusted
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Shape
-from dependency_explorer.sim.simulator import Flaws
+from dependency_explorer.sim.simulator import Flaws, Simulator
 
 FLAWS = {
     "none": Flaws(),
@@ -216,3 +216,15 @@ def test_a_folded_arm_finds_its_way_from_the_key_to_the_open_drawer(seed):
         assert route[[0, -1]] == pytest.approx(np.array([at_key, at_drawer]))
         way = np.linspace(route[:-1], route[1:], 50).reshape(-1, len(at_key))
         assert all(planner.collisions.is_clear(posture, scale=0.5) for posture in way)
+
+
+def test_a_gripper_that_reports_slowly_is_waited_for(monkeypatch):
+    read, widths = Simulator.read, {}
+
+    def four_times_a_second(simulator):
+        state = read(simulator)
+        return replace(state, width=widths.setdefault(int(4 * state.time), state.width))
+
+    monkeypatch.setattr(Simulator, "read", four_times_a_second)
+    with Workbench() as bench:
+        unlock_and_open(bench)
