@@ -90,6 +90,14 @@ def test_columns_that_are_not_asked_for_may_hold_anything(read):
     assert "note" in table and "x" not in table
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_quoted_cell_may_hold_line_breaks(read, separator):
+    text = '24" door\n"Peak\nforce"|note|"x"\n1|"stiff,\n\n# ""3|4""\n"|2\n5|"a|"|6\n'
+    table = read(text.replace("|", separator))
+    assert table.numbers(["peak_force", "x"]).tolist() == [[1, 2], [5, 6]]
+    assert table.text("note") == [f'stiff,  # "3{separator}4"', f"a{separator}".strip()]
+
+
 def test_names_may_carry_units_be_numbers_or_leave_an_index_unnamed(read):
     assert read("t [s] x (m)\n1 2\n").names == ("t [s]", "x (m)")
     assert read("0,1,y\n5,6,7\n8,9,1\n", needs_header=True).names == ("0", "1", "y")
@@ -111,6 +119,8 @@ def test_names_may_carry_units_be_numbers_or_leave_an_index_unnamed(read):
         ("1 2 oops\n4 5 6\n7 8 9\n", "line 1, column 3: 'oops'"),
         ("x;y\n1,234;2\n", "line 2, column 'x': '1,234' may be a fraction or 1234"),
         ("x;y\n1.234;2,5\n", "'1.234' may be a fraction or 1234"),
+        ('x,y\n1,"a\n2,b\n', "line 2: a quotation mark is never closed"),
+        ('x,y\n1,"a\n2,b\n3,"c\n', "line 2: a quotation mark is never closed"),
         ("x,y\n", "no rows of numbers"),
         ("", "no rows of numbers"),
         ("1," * 100_000, "past the limit"),

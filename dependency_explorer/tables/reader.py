@@ -6,8 +6,8 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
 from pathlib import Path
 from statistics import mode
 from typing import TextIO
@@ -21,8 +21,11 @@ MAX_ROWS = 2_000_000
 MAX_LINE = 130_000  # characters
 
 _SAMPLE_ROWS = 60
+_MAX_CELL_LINES = 1000
 _COMMENT = re.compile(r"\s*#(?![A-Z\d])")  # a spreadsheet's "#N/A" is a cell
 _NOT_BLANK = re.compile(r'[^\s,;"]')
+_OPENS_QUOTE = re.compile(r'(^|[,;\t]) *"([^"]|"")*$')
+_CLOSES_QUOTE = re.compile(r'([^"]|"")*" *([,;\t]|$)')
 
 
 def read_table(
@@ -33,7 +36,8 @@ def read_table(
     Blank rows, empty columns, `#` comments and a title above the table are passed over.
     """
     path = Path(path)
-    lines = _read_lines(path, max_bytes)
+    whole = _join_quoted(path, _read_lines(path, max_bytes))
+    lines = [row for row in whole if _NOT_BLANK.search(row.text)]
     rows = [row for row in lines if not _COMMENT.match(row.text)]
     head = rows[:_SAMPLE_ROWS]
     separator = max(("\t", ";", ",", None), key=lambda separator: _fit(head, separator))
@@ -130,13 +134,27 @@ def _check_widths(path: Path, rows: Sequence[Row], separator: str | None, width:
             )
 
 
-def _read_lines(path: Path, max_bytes: int) -> list[Row]:
-    """The lines that are not blank."""
+def _join_quoted(path: Path, lines: Iterator[Row]) -> Iterator[Row]:
+    """A quoted cell may go on over several lines. Its line breaks become spaces."""
+    for line, text in lines:
+        while text.count('"') % 2 and _OPENS_QUOTE.search(text) and not _COMMENT.match(text):
+            rest = [""]
+            for _, part in islice(lines, _MAX_CELL_LINES):
+                rest.append(part)
+                if '"' in part.replace('""', ""):
+                    break
+            text += " ".join(rest)
+            if len(text) > MAX_LINE or not _CLOSES_QUOTE.match(rest[-1]):
+                raise InputError(f"{path}, line {line}: a quotation mark is never closed")
+        yield Row(line, text)
+
+
+def _read_lines(path: Path, max_bytes: int) -> Iterator[Row]:
     too_large = InputError(
         f"{path}: past the limit of {max_bytes / 1e6:g} MB, {MAX_ROWS:,} lines or "
         f"{MAX_LINE:,} characters a line; give a part of the table"
     )
-    rows, size = [], 0
+    size = 0
     try:
         if path.stat().st_size > max_bytes:
             raise too_large
@@ -147,12 +165,10 @@ def _read_lines(path: Path, max_bytes: int) -> list[Row]:
                     raise InputError(f"{path}: not UTF-8 text; save the table as CSV in UTF-8")
                 if size > max_bytes or line > MAX_ROWS or len(text) == MAX_LINE:
                     raise too_large
-                if _NOT_BLANK.search(text):
-                    rows.append(Row(line, text.rstrip("\n")))
+                yield Row(line, text.rstrip("\n"))
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read: {reason}") from error
-    return rows
 
 
 def _open(path: Path) -> TextIO:
