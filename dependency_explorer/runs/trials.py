@@ -113,6 +113,8 @@ def as_examples(trials: Sequence[Trial]) -> Examples:
 class _Witness:
     """Stands in for a classifier: keeps what perception asks about, and answers "blocked"."""
 
+    feature_names = FEATURES
+
     def __init__(self) -> None:
         self.features: dict[str, float] = {}
 
