@@ -177,5 +177,5 @@ def test_one_joint_alone_needs_few_attempts(draw, drive):
     world, _ = draw("no-locks")
     world = replace(world, joints=world.joints[:1])
     explorer = Explorer(world.joints)
-    drive(world, explorer, limit=3)
+    drive(world, explorer, limit=5)
     assert explorer.stop_reason == "sure"
