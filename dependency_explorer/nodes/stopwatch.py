@@ -66,14 +66,15 @@ def _beside(*only: str, **arguments: object) -> Iterator[_Stopwatch]:
         yield _Stopwatch(nodes)
 
 
-def times_real_time(scene: str, attempts: int) -> float:
-    """Robot time over wall time, from an Explore goal to its result, the report included."""
+def times_real_time(scene: str, attempts: int) -> tuple[float, float]:
+    """Robot time over wall time and over CPU time, from a goal to its result and report."""
     with _beside(scene=scene) as watch:
         goal = watch.explore(attempts)
         simulator = watch.nodes["simulator"].simulator
-        robot_start, start = simulator.time, time.perf_counter()
+        robot, wall, cpu = simulator.time, time.perf_counter(), time.process_time()
         watch.finish(goal)
-        return (simulator.time - robot_start) / (time.perf_counter() - start)
+        seconds = simulator.time - robot
+        return seconds / (time.perf_counter() - wall), seconds / (time.process_time() - cpu)
 
 
 def seconds_to_stop(speed: float) -> float:

@@ -28,7 +28,12 @@ def _stopwatch() -> ModuleType:
 
 def explore(attempts: int) -> Timed:
     watch = _stopwatch()
-    return lambda: OwnFigure(watch.times_real_time("office", attempts), "x real time")
+
+    def run() -> OwnFigure:
+        on_the_wall, in_cpu_time = watch.times_real_time("office", attempts)
+        return OwnFigure(on_the_wall, f"x real time, {in_cpu_time:.2g} x in CPU time")
+
+    return run
 
 
 def cancel(speed: int) -> Timed:
