@@ -37,7 +37,8 @@ class Compliance:
         """The travel by which the setpoint runs ahead of a held joint before a limit is met."""
         wrench = self.resistance(hold, posture)
         effort = hold.effort(self._kinematics.tool_pose(posture), wrench)
-        return 1 / max(effort / hold.effort_limit, np.linalg.norm(wrench[:3]) / hold.force_limit)
+        force = float(np.linalg.norm(wrench[:3]))
+        return 1 / max(float(effort) / hold.effort_limit, force / hold.force_limit)
 
     def is_too_stiff(self, hold: Hold, posture: Array) -> bool:
         least = _LEAST_KNOB_GIVE if hold.is_knob else _LEAST_GIVE / hold.lever

@@ -152,7 +152,7 @@ class Stroke:
 
     def _load(self, touch: Touch) -> float:
         hold = self._hold
-        effort = abs(hold.effort(touch.pose, touch.wrench))
+        effort = abs(float(hold.effort(touch.pose, touch.wrench)))
         return max(effort / hold.effort_limit, touch.force / hold.force_limit)
 
     def _overloads(self, touch: Touch) -> bool:
@@ -163,5 +163,5 @@ class Stroke:
         return self._slipped or self._load(touch) > _GUARD_SHARE
 
     def _strains(self, touch: Touch) -> bool:
-        side = self._hold.side_force(touch.pose, touch.wrench) / self._hold.force_limit
+        side = float(self._hold.side_force(touch.pose, touch.wrench)) / self._hold.force_limit
         return self._overloads(touch) or self._load(touch) > 1.0 or side > _SIDE_SHARE
