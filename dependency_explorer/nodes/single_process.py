@@ -44,9 +44,13 @@ def running(
         }
         if "action_selection" in nodes:
             nodes["action_selection"].say = say
+        stack.callback(_raise_first, errors)
         pool = stack.enter_context(ThreadPoolExecutor(len(nodes)))
         stack.callback(stopping.set)
         yield nodes, [pool.submit(_serve, node, stopping, errors) for node in nodes.values()]
+
+
+def _raise_first(errors: list[BaseException]) -> None:
     if errors:
         raise errors[0]
 

@@ -5,6 +5,7 @@ import io
 import math
 from contextlib import redirect_stderr
 from pathlib import Path
+from threading import Lock
 from unittest.mock import patch
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -13,6 +14,7 @@ from dependency_explorer.errors import InputError
 from dependency_explorer.scene.resources import package_folders
 
 _LINE = " line"  # No XML attribute can have this name.
+_xacro_in_use = Lock()  # xacro keeps its state in globals, and nodes load scenes in threads.
 
 
 def parse_xml(text: str | bytes, folder: Path | None, file: Path | None = None) -> Element:
@@ -91,7 +93,11 @@ def _expand_xacro(text: str | bytes, folder: Path | None, file: Path | None) -> 
         return str(found) if found else f"package://{package}"
 
     try:
-        with patch.object(substitution_args, "_eval_find", find), redirect_stderr(io.StringIO()):
+        with (
+            _xacro_in_use,
+            patch.object(substitution_args, "_eval_find", find),
+            redirect_stderr(io.StringIO()),
+        ):
             xacro.init_stacks(str(file or (folder or Path()) / "robot.urdf.xacro"))
             document = xacro.parse(
                 io.BytesIO(data) if isinstance(data := text.lstrip(), bytes) else data

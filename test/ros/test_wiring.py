@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import MISSING, fields
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,6 +17,7 @@ from dependency_explorer.nodes import decode, main, topics
 from dependency_explorer.nodes.parameters import PARAMETERS
 from dependency_explorer.nodes.wiring import NODES, plan_nodes, stay_on_loopback
 from dependency_explorer.runs.folder import RunFolder, Settings, WorkableJoint
+from dependency_explorer.scene.file import load_scene
 
 ROOT = Path(__file__).parents[2]
 REQUEST = Request(3, "schlüssel", 0.5, {"schlüssel": 0.25, "drawer": 0.0}, "to see")
@@ -135,3 +137,9 @@ def test_the_manual_lists_every_node_name_and_parameter():
     page = (ROOT / "docs" / "nodes.md").read_text()
     names = [name for key, name in vars(topics).items() if key.isupper()]
     assert [name for name in (*NODES, *PARAMETERS, *names) if f"`{name}`" not in page] == []
+
+
+def test_nodes_in_threads_can_load_one_xacro_scene_at_once():
+    with ThreadPoolExecutor(4) as threads:
+        scenes = list(threads.map(load_scene, ["office"] * 8))
+    assert [len(scene.joints) for scene in scenes] == [6] * 8

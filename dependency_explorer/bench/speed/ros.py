@@ -1,5 +1,6 @@
 """The nodes, in one process over DDS. These wait on one another, so use a quiet machine."""
 
+import json
 from pathlib import Path
 from statistics import median
 from types import ModuleType
@@ -57,13 +58,31 @@ def decide(count: int) -> Timed:
         WorkableJoint(f"joint_{index}", "rad", 0.0, 3.14, 0.0, 0.0, 0.09, [index, 0.0, 0.0])
         for index in range(count)
     ]
-    RunFolder(Path("run")).create(Settings("cabinet", "pr2", "maxce", 0, joints))
+    RunFolder(Path("run")).create(Settings(_write_scene(joints), "pr2", "maxce", 0, joints))
 
     def run() -> OwnFigure:
         delays = watch.decision_delays(Path("run"), 30, _observe)
         return OwnFigure(1000 * median(delays), f"ms median, {1000 * max(delays):.0f} ms at most")
 
     return run
+
+
+def _write_scene(joints: list[WorkableJoint]) -> str:
+    grasp = {"approach": [1, 0, 0], "closing": [0, 1, 0], "width": 0.01}
+    knobs = {
+        joint.name: {
+            "type": "revolute",
+            "axis": [1, 0, 0],
+            "origin": joint.location,
+            "lower": joint.lower,
+            "upper": joint.upper,
+            "handle": {"point": joint.location, **grasp},
+        }
+        for joint in joints
+    }
+    file = Path("scene.yaml").resolve()
+    file.write_text(json.dumps({"version": 1, "joints": knobs}))
+    return str(file)
 
 
 def _observe(request: Request) -> Record:
