@@ -25,7 +25,7 @@ class NodeKind:
 
 NODES = {
     "simulator": NodeKind(
-        "SimulatorNode", "scene robot seed out resume gui speed lockstep tracker"
+        "SimulatorNode", "scene robot seed out resume gui speed lockstep tracker timeout"
     ),
     "arm": NodeKind("ArmNode", "scene robot seed timeout"),
     "perception": NodeKind("PerceptionNode", "scene robot classifier timeout"),
