@@ -45,4 +45,4 @@ def reason(belief: Belief, doubtful: Array) -> str:
 def _idle(belief: Belief) -> Array:
     """Whether each joint seems to have no part in any lock."""
     locks = belief.lock_matrix() > 0.5
-    return ~(locks.any(axis=0) | locks.any(axis=1))
+    return np.asarray(~(locks.any(axis=0) | locks.any(axis=1)))

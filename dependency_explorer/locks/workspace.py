@@ -34,6 +34,7 @@ class Workspace:
         self._arrivals = np.zeros((len(space), 2), dtype=int)
         self._tried: set[tuple[int, bytes]] = set()
         self._repeats: Counter[tuple[int, bytes]] = Counter()
+        self._last: Trial | None = None
 
     def update(self, trial: Trial) -> None:
         joint = trial.joint
@@ -41,6 +42,11 @@ class Workspace:
         self.last_moved = joint if trial.moved else None
         self.undecided[joint] = self.undecided[joint] + 1 if trial.moved is None else 0
         self.unfelt[joint] += bool(trial.moved) and not len(trial.effort)
+        if self._last:
+            shifts = np.delete(trial.pose - self._last.pose, self._last.joint)
+            if (np.abs(shifts) > 2 * STEP).any():  # Someone has set the joints back: no circle.
+                self._repeats.clear()
+        self._last = trial
         attempt = joint, station(trial.pose).tobytes()
         if attempt in self._tried:
             self._repeats[attempt] += 1
