@@ -1,6 +1,5 @@
 """Explore one world through the public API, and judge the outcome against the truth."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -32,28 +31,27 @@ class Outcome(NamedTuple):
     forecasts: Array
 
 
-def explore(
-    world: World, explorer: Explorer, budget: int, watch: Callable[..., None] | None = None
-) -> Outcome:
+def explore(world: World, explorer: Explorer, budget: int) -> Outcome:
     truth = true_locks(world)
     history = [explorer.belief.lock_matrix()]
     while (action := explorer.ask(world.positions)) and len(history) <= budget:
-        observation = world.attempt(action)
-        explorer.tell(observation)
+        explorer.tell(world.attempt(action))
         history.append(explorer.belief.lock_matrix())
-        if watch:
-            watch(action, observation)
     chances = np.array(history)
-    right = (chances[:, truth] > 0.5).all(axis=1) & ((chances * ~truth).sum(axis=2) < 0.5).all(1)
-    right_from = int(np.flatnonzero(~right).max(initial=-1)) + 1
     return Outcome(
-        right_from if right[-1] else None,
+        right_from(chances, truth),
         len(history) - 1,
         explorer.stop_reason or "budget",
         _plans_work(world, explorer),
         _ranges_true(world, explorer),
         _forecasts(chances, truth),
     )
+
+
+def right_from(chances: Array, truth: Array) -> int | None:
+    """The index from which a series of lock matrices is right and stays so."""
+    right = (chances[:, truth] > 0.5).all(axis=1) & ((chances * ~truth).sum(axis=2) < 0.5).all(1)
+    return int(np.flatnonzero(~right).max(initial=-1)) + 1 if right[-1] else None
 
 
 def true_locks(world: World) -> Array:

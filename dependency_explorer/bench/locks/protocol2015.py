@@ -23,6 +23,7 @@ class Protocol2015:
         self._unit = np.array([joint.upper for joint in world.joints]) / self._degrees
         change = self._change_points()
         self.models = [Model2015(prior, change) for prior in _priors(world)]
+        self.attempts = len(world.joints)  # the sweeps that would reveal the change points
         self._seen_locked = np.zeros(len(world.joints), dtype=bool)
         for joint in range(len(world.joints)):
             self._check(joint)
@@ -41,6 +42,7 @@ class Protocol2015:
         for joint in np.flatnonzero(~self._seen_locked).tolist():
             target = candidates[best, joint] * self._unit[joint]
             self._world.attempt(Action(self._world.joints[joint].name, target))
+            self.attempts += 1
         self._check(checked[best])
 
     def posteriors(self) -> Array:
@@ -53,6 +55,7 @@ class Protocol2015:
         return int((self.posteriors()[truth] > 0.5).sum())
 
     def _check(self, joint: int) -> None:
+        self.attempts += 1
         self._seen_locked[joint] = not self._world.is_free(self._world.joints[joint].name)
         self.models[joint].observe(self._positions(), self._seen_locked[joint])
 
