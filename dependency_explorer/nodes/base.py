@@ -101,6 +101,7 @@ class ExplorerNode(Node):
         try:
             with suppress(Cancelled):
                 self.start()
+                self.work()  # So that the first diagnostics already say what is missing.
                 while not self.stopping.is_set():
                     self.spin()
                     self.work()
