@@ -124,6 +124,7 @@ class Knowledge:
             "unknown": unknown,
             "untested": untested,
             "positions": self.positions,
+            "change_points": {name: belief.change_points(name) for name in self._joints},
         }
 
     def _ask(self, open_joint: str | None, exclude: set[str]) -> Action | None:

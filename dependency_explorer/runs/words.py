@@ -4,7 +4,7 @@ from math import degrees, floor
 from typing import Any
 
 from dependency_explorer.attempts import Request
-from dependency_explorer.runs.folder import Settings
+from dependency_explorer.runs.folder import Settings, WorkableJoint
 from dependency_explorer.runs.knowledge import Knowledge
 
 VERDICTS = {True: "moved", False: "blocked", None: "undecided"}
@@ -71,6 +71,8 @@ def describe_result(result: dict[str, Any], settings: Settings) -> list[str]:
         spans = " or ".join(_span(low, high, unit) for low, high in lock["free_between"])
         where = f"To free it, put {master} {spans}." if spans else "What frees it is unknown."
         lines.append(f"{master} locks {joint} ({percent(lock['probability'])} sure). {where}")
+        if felt := _felt_window(lock, result["change_points"][master], settings.joint(master)):
+            lines[-1] += f" By its feel, the whole window lies {_span(*felt, unit)}."
     if result["free"]:
         lines.append(f"No lock was found on {', '.join(result['free'])}.")
     lines += [
@@ -80,6 +82,18 @@ def describe_result(result: dict[str, Any], settings: Settings) -> list[str]:
     lines += [f"No finding on {name}: {reason}." for name, reason in result["unknown"].items()]
     lines += [f"{name} was not tested: {reason}." for name, reason in result["untested"].items()]
     return lines
+
+
+def _felt_window(
+    lock: dict[str, Any], change_points: list[float], master: WorkableJoint
+) -> tuple[float, float] | None:
+    """The stretch of even effort around the proven range, if it is a marked part of the travel."""
+    if len(lock["free_between"]) != 1:
+        return None
+    ((low, high),) = lock["free_between"]
+    first = max((point for point in change_points if point <= low), default=master.lower)
+    last = min((point for point in change_points if point >= high), default=master.upper)
+    return (first, last) if high - low < last - first < (master.upper - master.lower) / 2 else None
 
 
 def _span(low: float, high: float, unit: str) -> str:

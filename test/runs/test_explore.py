@@ -1,6 +1,7 @@
 """`dependency-explorer explore`, without ROS."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -63,6 +64,8 @@ def test_it_finds_that_the_key_locks_the_drawer(finished):
     assert 34 < result["peak_force"] < 60
     assert [r.number for r in RunFolder(out).records()] == list(range(1, result["attempts"] + 1))
     assert "key locks drawer (" in printed
+    felt = re.search(r"whole window lies between (\d+)° and (\d+)°", printed).groups()
+    assert list(map(int, felt)) == pytest.approx(np.degrees(truth.free_between[0]), abs=3)
     assert (out / "report.html").is_file()
 
 
