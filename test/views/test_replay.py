@@ -24,7 +24,7 @@ class Recording(NamedTuple):
     messages: list  # Topic and bytes, in the order of arrival.
 
 
-def record(ros, *options):
+def record(ros, robot="pr2", max_attempts=0):
     """Do what `ros2 bag record` does, which has no wheel, during a live run."""
     from dependency_explorer_interfaces import msg
     from geometry_msgs.msg import WrenchStamped
@@ -44,8 +44,13 @@ def record(ros, *options):
     for topic, kind in {**kinds, "joint_states": JointState, "wrench": WrenchStamped}.items():
         qos = latched(100) if topic in kinds else 50_000
         ros.node.create_subscription(kind, topic, lambda d, t=topic: keep(t, d), qos, raw=True)
-    ros.explore_command(*options)
-    assert ros.exit_code("explore") == 0
+    ros.start(robot=robot, autostart=False)
+    ros.until(lambda: {topics.RUN, "joint_states"} <= recording.types.keys())
+    ros.rest(1.0)  # For the other subscriptions to be matched too.
+    ros.outcome(ros.explore(max_attempts=max_attempts))
+    count = len(ros.records())
+    ros.until(lambda: sum(topic == topics.JOURNAL for topic, _ in recording.messages) == count)
+    ros.rest(0.5)
     return recording
 
 
@@ -76,7 +81,7 @@ def assert_same_finding(again, live):
 @pytest.fixture(scope="module")
 def recording(open_ros):
     with open_ros() as ros:
-        return record(ros, "--max-attempts", 2)
+        return record(ros, max_attempts=2)
 
 
 @pytest.fixture(autouse=True)
@@ -198,7 +203,7 @@ def test_what_is_no_bag_is_named(tmp_path, capsys, name, cause):
 @pytest.mark.slow
 @pytest.mark.parametrize("robot", ["pr2", "panda"])
 def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
-    recording = record(ros, "--robot", robot)
+    recording = record(ros, robot)
     bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
     again = replayed(bag, tmp_path / "out")
     assert_same_finding(again, recording.live)
