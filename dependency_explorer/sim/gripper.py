@@ -4,7 +4,6 @@ from dependency_explorer.robot.description import Gripper
 from dependency_explorer.scene.bullet import Body
 
 _SPEED = 0.04  # m/s, of each finger.
-# Soft pads stay in contact. Rigid ones lose it for a step now and then, and the fingers slam.
 _PADS = {"contactStiffness": 4e4, "contactDamping": 400.0}
 
 

@@ -23,6 +23,10 @@ POSITION_NOISE = 5e-5
 EFFORT_NOISE = 0.02
 WRENCH_NOISE = np.array([0.2, 0.2, 0.2, 0.005, 0.005, 0.005])
 
+# PyBullet forgets a contact between boxes as soon as they part, and a squeezing finger then slams
+# shut. Resting contacts therefore overlap by more than the solver's error.
+_RESTING_DEPTH = 4e-4
+
 
 @dataclass(frozen=True, eq=False)
 class Flaws:
@@ -65,7 +69,10 @@ class Simulator:
         self._client = client = connect(gui)
         client.setGravity(0, 0, -9.81)
         client.setPhysicsEngineParameter(
-            fixedTimeStep=self._period, numSolverIterations=50, deterministicOverlappingPairs=1
+            fixedTimeStep=self._period,
+            numSolverIterations=50,
+            deterministicOverlappingPairs=1,
+            contactSlop=_RESTING_DEPTH,
         )
         for obstacle in scene.obstacles:
             add_shape(client, obstacle)

@@ -228,3 +228,17 @@ def test_a_gripper_that_reports_slowly_is_waited_for(monkeypatch):
     monkeypatch.setattr(Simulator, "read", four_times_a_second)
     with Workbench() as bench:
         unlock_and_open(bench)
+
+
+def test_the_fingers_stay_well_in_contact_with_a_square_handle():
+    with Workbench("bolt") as bench:
+        client, depths = bench.simulator._client, []
+
+        def note_depths(_):
+            points = client.getContactPoints(bench.simulator._arm.body.id)
+            if sum(point[9] for point in points) > 140:
+                depths.extend(-point[8] for point in points if point[9] > 20)
+
+        bench.watchers.append(note_depths)
+        bench.attempt("drawer", 0.1)
+    assert min(depths) > 2e-4
