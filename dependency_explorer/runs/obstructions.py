@@ -54,20 +54,23 @@ def uncover(records: Sequence[Record], hidden: Collection[str], joints: Joints) 
 
 
 def is_futile(action: Action, records: Sequence[Record], joints: Joints) -> bool:
-    """Whether the joint has just fallen short that way, and nothing has moved since."""
+    """Whether the joint has just got nowhere that way, and nothing has moved since.
+
+    One that got part of the way may have met only the arm's limits, which a new grasp can mend.
+    """
     last = next((record for record in reversed(records) if record.moved), None)
     if last is None or last.joint != action.joint:
         return False
-    return _shortfall(last, joints) * (action.target - last.position) > 0
+    stayed = abs(last.position - last.positions[last.joint]) < joints[last.joint].min_travel
+    return stayed and _shortfall(last, joints) * (action.target - last.position) > 0
 
 
 def _shortfall(record: Record, joints: Joints) -> int:
     """The direction in which a joint that moved failed to get to its target, or 0."""
     missing = record.target - record.position
     completed = record.moved and record.ending is Ending.FINISHED
-    if not completed or abs(missing) < joints[record.joint].min_travel:
-        return 0
-    return 1 if missing > 0 else -1
+    way = 1 if record.target > record.positions[record.joint] else -1
+    return way if completed and way * missing >= joints[record.joint].min_travel else 0
 
 
 def _steps_back(records: Sequence[Record], way: int, joints: Joints) -> list[Action]:

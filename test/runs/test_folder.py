@@ -8,8 +8,10 @@ import pytest
 
 from dependency_explorer.attempts import Ending, Record
 from dependency_explorer.errors import ExplorerError, InputError
+from dependency_explorer.locks import Action
 from dependency_explorer.runs.folder import RunFolder, Settings, WorkableJoint
 from dependency_explorer.runs.knowledge import Knowledge, trusted
+from dependency_explorer.runs.obstructions import is_futile
 from dependency_explorer.runs.words import describe_result
 
 JOINTS = [
@@ -145,3 +147,13 @@ def test_a_move_that_hides_a_handle_is_undone_once():
     knowledge.take(replace(turn, number=4))
     knowledge.take(replace(hidden, number=5))
     assert (knowledge.next_request(DRAWER), knowledge.stop_reason) == (None, "exhausted")
+
+
+@pytest.mark.parametrize(
+    ("position", "target", "futile"),
+    [(0.5, 2.0, False), (0.5, 0.0, False), (1.5, 0.0, False), (3.0, 0.0, True), (3.0, 3.1, False)],
+)
+def test_only_a_push_that_got_nowhere_is_not_repeated(position, target, futile):
+    last = record(1, KEY, True, positions={KEY: 3.0, DRAWER: 0.0}, target=0.7, position=position)
+    joints = {joint.name: joint for joint in JOINTS}
+    assert is_futile(Action(KEY, target), [last], joints) is futile
