@@ -1,12 +1,11 @@
 """Real node processes in a DDS domain of their own, and a node from which to watch them."""
 
-import fcntl
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,11 +33,10 @@ FORCE_LIMIT, RELAXED = 40.0, 6.0
 def free_domain():
     """A ROS_DOMAIN_ID that no other test on this machine is using."""
     for domain in range(30, 100):
-        lock = Path(tempfile.gettempdir(), f"dependency_explorer-{os.getuid()}-{domain}.lock")
-        with lock.open("w") as file:
+        with socket.socket(socket.AF_UNIX) as claim:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                claim.bind(f"\0dependency_explorer-domain-{domain}")  # One name for all users.
+            except OSError:
                 continue
             yield domain
             return
