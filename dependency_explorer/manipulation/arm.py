@@ -16,7 +16,7 @@ from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.stroke import Stroke
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import Hardware
-from dependency_explorer.robot.hold import grasps, handle_offset
+from dependency_explorer.robot.hold import Offset, grasps, handle_offset
 from dependency_explorer.scene.model import Positions
 from dependency_explorer.scene.scene import Scene
 
@@ -42,15 +42,17 @@ class Arm:
                 attempt = replace(attempt, started=driver.state.time)
                 hand = Hand(self._planner, driver)
                 held, offset = self._held_joint(driver, positions)
-                if held and offset:
-                    found = replace(request, joint=held, target=positions[held] + offset, reason="")
-                    now = driver.state.time
-                    return Attempt(found, Ending.FOUND, found.target, now, now)
-                hand.let_go(held, positions)
+                if held and offset.is_displaced:
+                    there, now = positions[held] + offset.travel, driver.state.time
+                    found = replace(request, joint=held, target=there, reason="")
+                    return Attempt(found, Ending.FOUND, there, now, now)
+                attempt = replace(attempt, tare=hand.let_go(held, positions))
                 ending, tare = self._take_hold(hand, driver, name, request.target, positions)
-                attempt = replace(attempt, tare=tare)
+                attempt = replace(attempt, tare=tare or attempt.tare)
                 if ending is Ending.FINISHED:
                     attempt = replace(attempt, hold=(driver.state.time, driver.state.time))
+                    if grasped := self._offset(driver, name, positions):
+                        positions[name] += grasped.travel
                     stroke = Stroke(self._planner, driver, name, positions)
                     stroke.work(request.target - positions[name])
                 attempt = replace(attempt, ending=ending)
@@ -96,16 +98,19 @@ class Arm:
                 driver.abandon()
             raise
 
-    def _held_joint(self, driver: Driver, positions: Positions) -> tuple[str | None, float]:
+    def _held_joint(self, driver: Driver, positions: Positions) -> tuple[str | None, Offset]:
         """The joint whose handle is in the hand, and how far it stands from `positions`."""
-        hand = self._planner.kinematics.tool_pose(driver.state.position)
-        offsets = {
-            name: handle_offset(self._robot, self._scene, name, positions, hand)
+        held = [
+            (name, offset)
             for name, joint in self._scene.joints.items()
             if grasps(joint.handle, driver.state.width)
-        }
-        held = [(name, offset) for name, offset in offsets.items() if offset is not None]
-        return min(held, key=lambda pair: abs(pair[1]), default=(None, 0.0))
+            and (offset := self._offset(driver, name, positions))
+        ]
+        return min(held, key=lambda pair: abs(pair[1].travel), default=(None, Offset(0.0, False)))
+
+    def _offset(self, driver: Driver, name: str, positions: Positions) -> Offset | None:
+        hand = self._planner.kinematics.tool_pose(driver.state.position)
+        return handle_offset(self._robot, self._scene, name, positions, hand)
 
     def _take_hold(
         self, hand: Hand, driver: Driver, name: str, target: float, positions: Positions

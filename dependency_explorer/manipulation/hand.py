@@ -62,19 +62,20 @@ class Hand:
         driver.relax()
         return True
 
-    def let_go(self, held: str | None, positions: Positions) -> None:
-        """Open, and back away until the arm is clear of the furniture."""
+    def let_go(self, held: str | None, positions: Positions) -> tuple[float, float]:
+        """Open, and back away until the arm is clear of the furniture. Returns when it tared."""
         planner, driver = self._planner, self._driver
         planner.collisions.place(positions, driver.state.width)
         if held or not planner.collisions.is_clear(driver.state.position, scale=0.9):
             driver.relax()
             narrowest = min(map(planner.opening, planner.scene.joints))
             self.open(planner.opening(held) if held else max(narrowest, driver.state.width))
-        driver.tare()
+        tare = driver.tare()
         planner.collisions.place(positions, driver.state.width)
         way_out = planner.escape(driver.state.position)
         if len(way_out) > 1 and not self.creep(way_out):
             raise RobotFault("the hand is caught on something; free it, then resume")
+        return tare
 
     def _move(self, path: Array, speed: float, force: float, ramp: float) -> bool:
         robot, driver, planner = self._robot, self._driver, self._planner

@@ -115,9 +115,10 @@ class Perceiver:
         hold = Hold.of(robot, scene, name, record.positions, poses[first])
         widths = np.array([state.width for state in states])
         effort, side = hold.effort(poses, wrenches), hold.side_force(poses, wrenches)
-        if offset := handle_offset(robot, scene, name, record.positions, poses[first]):
-            start += offset
-        if offset or (hold.is_knob and _was_turned(hold, effort[:first], side[:first], widths)):
+        offset = handle_offset(robot, scene, name, record.positions, poses[first])
+        start += offset.travel if offset else 0.0
+        was_turned = hold.is_knob and _was_turned(hold, effort[:first], side[:first], widths)
+        if was_turned or (offset and offset.is_displaced):
             record = replace(record, positions={**record.positions, name: start}, displaced=[name])
 
         times = np.array([state.time for state in states[first:]])
@@ -141,7 +142,7 @@ class Perceiver:
         if moved is False and any(untried):
             moved, note = None, "it resisted one way, but was not tried the other"
         if moved is False:
-            return replace(record, position=start, moved=False, note=note)
+            return replace(record, position=record.positions[name], moved=False, note=note)
         end = _clip(start + trace.smoothed(trace.travel)[-1], joint)
         record = replace(record, position=end, moved=moved, note=note)
         if not moved or abs(end - start) < 0.6 * joint.min_travel:  # Or it went there and back.

@@ -1,6 +1,7 @@
 """A furniture joint as the hand that holds it sees it: travel, effort and their limits."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -98,12 +99,20 @@ def has_slipped(width: Array | float, grasped_width: float) -> Array:
     return np.abs(width - grasped_width) > max(0.003, 0.25 * grasped_width)
 
 
+class Offset(NamedTuple):
+    """`is_displaced` if placing errors cannot explain the `travel`."""
+
+    travel: float
+    is_displaced: bool
+
+
 def handle_offset(
     robot: Robot, scene: Scene, name: str, at: Positions, hand: Array
-) -> float | None:
+) -> Offset | None:
     """How far the joint stands from `at`, if `hand` is on its handle.
 
-    Zero if placing errors explain the difference, and None if the hand is somewhere else.
+    None if the hand is somewhere else. A knob stands as the fingers do, since closing lines the
+    two up; on any other joint, a small difference is the scene's error.
     """
     hold, joint = Hold.of(robot, scene, name, at), scene.joints[name]
     tolerance = TURNING_ERROR if hold.is_knob else PLACING_ERROR / hold.lever
@@ -117,5 +126,8 @@ def handle_offset(
             and np.trace(expected[:3, :3].T @ pose[:3, :3]) > 1 + 2 * np.cos(0.6)
         ):
             offsets.append(travel)
-    offset = min(offsets, key=abs, default=None)
-    return 0.0 if offset is not None and abs(offset) < tolerance else offset
+    if not offsets:
+        return None
+    offset = min(offsets, key=abs)
+    is_large = abs(offset) >= tolerance
+    return Offset(offset if is_large or hold.is_knob else 0.0, is_large)

@@ -15,6 +15,7 @@ from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.reach import workable_ranges
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.runs.knowledge import trusted
+from dependency_explorer.scene.bullet import add_shape
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Shape
 from dependency_explorer.sim.simulator import Flaws, Simulator
@@ -242,3 +243,22 @@ def test_the_fingers_stay_well_in_contact_with_a_square_handle():
         bench.watchers.append(note_depths)
         bench.attempt("drawer", 0.1)
     assert min(depths) > 2e-4
+
+
+def test_a_knob_that_turns_as_the_fingers_close_is_not_lost_track_of():
+    with Workbench(seed=3) as bench:
+        for target in (1.0, 2.0, 1.2, 0.5):
+            assert bench.attempt("key", target).position == pytest.approx(
+                bench.truth("key"), abs=0.015
+            )
+    assert not any(record.displaced for record in bench.knowledge.records)
+
+
+def test_a_collision_in_flight_counts_in_the_peak_force():
+    with Workbench() as bench:
+        halfway = (bench.scene.grasp_pose("key", bench.scene.start)[:3, 3] - (0.14, 0, 0)).tolist()
+        add_shape(bench.simulator._client, Shape("box", (0.05, 0.1, 0.1), pose(halfway)))
+        record = bench.attempt("key", 1.0)
+        bench.assert_within_limits()
+    assert (record.moved, record.ending) == (None, Ending.OBSTRUCTED)
+    assert record.peak_force == pytest.approx(bench.simulator.peak_force, rel=0.5)
