@@ -80,11 +80,10 @@ class Hand:
     def _move(self, path: Array, speed: float, force: float, ramp: float) -> bool:
         robot, driver, planner = self._robot, self._driver, self._planner
         tolerance = planner.compliance.free_tolerance(path, robot.force_limit, robot.torque_limit)
-        peak = 0.0
+        felt: list[float] = []
 
         def touches(touch: Touch) -> bool:
-            nonlocal peak
-            peak = max(peak, touch.force)
+            felt.append(touch.force)
             return touch.force > force
 
         for pace in 0.5 ** np.arange(5):
@@ -92,14 +91,18 @@ class Hand:
             seconds = (
                 np.linalg.norm(np.diff(points, axis=0), axis=1).max() * (len(path) - 1) / speed
             )
-            trajectory = timed(path, seconds / pace, robot.speed * pace, tolerance, ramp)
+            trajectory = timed(path, seconds / pace, robot.speed * pace, tolerance, ramp / pace)
+            felt.clear()
             if driver.run(trajectory, touches):
                 return np.abs(driver.settle().posture - path[-1]).max() < 2 * tolerance.max()
             posture = driver.settle().posture
-            if peak > _TOUCH_SHARE * robot.force_limit:
+            # Without a wrist sensor, the arm's own inertia feels like a light touch. At half the
+            # pace a quarter of that is left, while a real touch comes again.
+            share = 1.0 if pace == 1 and not robot.sensor else _TOUCH_SHARE
+            if max(felt, default=0.0) > share * robot.force_limit:
                 driver.relax()
                 return False
-            # It fell behind without touching anything, so it cannot go this fast.
+            # It touched nothing, so it cannot go this fast.
             passed = np.linalg.norm(path - posture, axis=1).argmin()
             path = np.vstack([posture, path[min(passed + 1, len(path) - 1) :]])
         return False

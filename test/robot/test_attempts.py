@@ -98,11 +98,17 @@ def test_a_missed_grasp_is_undecided():
     assert (record.moved, record.ending) == (None, Ending.MISSED)
 
 
-def test_furniture_in_the_way_stops_the_hand():
-    with Workbench(flaws=Flaws(offset=pose((0.04, 0, 0)))) as bench:
+@pytest.mark.parametrize("robot", ["pr2", "panda"])
+def test_furniture_in_the_way_stops_the_hand(robot):
+    with Workbench(robot=robot, flaws=Flaws(offset=pose((0.04, 0, 0)))) as bench:
         record = bench.attempt("key", 1.0)
         bench.assert_within_limits()
     assert (record.moved, record.ending) == (None, Ending.OBSTRUCTED)
+
+
+def test_an_arm_without_a_wrist_sensor_does_not_take_its_inertia_for_a_touch():
+    with Workbench(robot="panda", seed=574372308) as bench:  # It comes in near a singular posture.
+        assert bench.attempt("key", 3.14).moved is True
 
 
 def test_a_joint_against_an_early_stop_is_not_locked():
