@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -28,22 +30,35 @@ class GammaExponential:
     dimensions: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
-        if not (self.length_scale > 0 and 0 < self.gamma <= 2):
-            raise InputError(f"{self} needs length_scale > 0 and 0 < gamma <= 2")
+        numeric = isinstance(self.length_scale, Real) and isinstance(self.gamma, Real)
+        if not (numeric and self.length_scale > 0 and 0 < self.gamma <= 2):
+            raise InputError(f"{self} needs one length_scale > 0, and 0 < gamma <= 2")
+        if self.dimensions is not None:
+            columns = tuple(np.ravel(self.dimensions).tolist())
+            if not columns or any(type(column) is not int for column in columns):
+                raise InputError(f"{self} needs column numbers as its dimensions, such as (0, 2)")
+            object.__setattr__(self, "dimensions", columns)
 
     def __call__(self, a: Array, b: Array) -> Array:
-        if self.dimensions is not None:
-            a, b = a[:, self.dimensions], b[:, self.dimensions]
-        squared = cdist(a, b, "sqeuclidean") / self.length_scale**2
-        return np.exp(-(squared ** (self.gamma / 2)))
+        return self.at(_squared_distances(a, b, self.dimensions))
+
+    def at(self, squared_distances: Array) -> Array:
+        return np.exp(-((squared_distances / self.length_scale**2) ** (self.gamma / 2)))
 
     def diag(self, points: Array) -> Array:
         return np.ones(len(points))
 
 
 def covariances(kernels: Sequence[Kernel], a: Array, b: Array) -> Array:
-    """Shape (kernels, len(a), len(b))."""
-    return _stack([kernel(a, b) for kernel in kernels], (len(a), len(b)))
+    """Shape (kernels, len(a), len(b)). Our own kernels share distances, which cost the most."""
+    distances = cache(partial(_squared_distances, a, b))
+    results = [
+        kernel.at(distances(kernel.dimensions))
+        if type(kernel) is GammaExponential
+        else kernel(a, b)
+        for kernel in kernels
+    ]
+    return _stack(results, (len(a), len(b)))
 
 
 def variances(kernels: Sequence[Kernel], points: Array) -> Array:
@@ -52,6 +67,18 @@ def variances(kernels: Sequence[Kernel], points: Array) -> Array:
     if (found < 0).any():
         raise InputError(f"kernel {found.min(axis=1).argmin()} gives a negative variance")
     return found
+
+
+def _squared_distances(a: Array, b: Array, dimensions: tuple[int, ...] | None) -> Array:
+    if dimensions is not None:
+        try:
+            a, b = np.asarray(a)[:, dimensions], np.asarray(b)[:, dimensions]
+        except IndexError as error:
+            raise InputError(
+                f"the dimensions {dimensions}, which count from 0, "
+                f"do not fit points of shape {np.shape(b)}"
+            ) from error
+    return cdist(a, b, "sqeuclidean")
 
 
 def _diagonal(kernel: Kernel, points: Array) -> ArrayLike:

@@ -1,6 +1,6 @@
 """One zero-mean Gaussian process per kernel, kept up to date on a fixed pool of points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -27,6 +27,7 @@ class Processes:
     def __init__(self, kernels: Sequence[Kernel], pool: Array, noise_variance: float) -> None:
         self._kernels, self._pool = kernels, pool
         prior_variance = variances(kernels, pool)
+        covariances(kernels, pool[:1], pool[:2])  # a faulty kernel fails before a label is spent
         self._scale = prior_variance.max(axis=1, keepdims=True) + 1e-100
         self._noise = np.maximum(noise_variance, _MIN_NOISE * self._scale)
         self.mean = np.zeros_like(prior_variance)
@@ -53,19 +54,31 @@ class Processes:
         self.mean += evidence.slope[:, None] * covariance
         self.variance = np.maximum(variance, self._noise, out=variance)
 
+    def mean_at(self, points: Array) -> Array:
+        """`mean` at other points, for much less than `at` costs."""
+        mean = np.zeros((len(self._kernels), len(points)))
+        for k, (cholesky, residuals, prior) in enumerate(self._against_labels(points)):
+            mean[k] = solve_triangular(cholesky, residuals, trans="T", lower=True) @ prior
+        return mean
+
     def at(self, points: Array) -> tuple[Array, Array]:
         """`mean` and `variance` at other points."""
         variance = variances(self._kernels, points) + self._noise
         mean = np.zeros_like(variance)
+        for k, (cholesky, residuals, prior) in enumerate(self._against_labels(points)):
+            factors = solve_triangular(cholesky, prior, lower=True)
+            mean[k] = residuals @ factors
+            variance[k] -= (factors**2).sum(axis=0)
+        return mean, np.maximum(variance, self._noise)
+
+    def _against_labels(self, points: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """Per kernel, the labels' Cholesky factor, whitened residuals and k(labels, points)."""
         if not self._labels:
-            return mean, variance
+            return
         indices = [index for index, _ in self._labels]
         slopes = np.array([evidence.slope for _, evidence in self._labels]).T
         pivots = np.array([evidence.curvature for _, evidence in self._labels]).T ** -0.5
         for k, prior in enumerate(covariances(self._kernels, self._pool[indices], points)):
             cholesky = self._factors[k, : len(indices)][:, indices].T
             np.fill_diagonal(cholesky, pivots[k])
-            factors = solve_triangular(cholesky, prior, lower=True)
-            mean[k] = (slopes[k] * pivots[k]) @ factors
-            variance[k] -= (factors**2).sum(axis=0)
-        return mean, np.maximum(variance, self._noise)
+            yield cholesky, slopes[k] * pivots[k], prior

@@ -1,11 +1,12 @@
 """Ask for the labels that tell kernels apart."""
 
+import warnings
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, softmax
+from scipy.special import chdtrc, ndtr, softmax
 
 from dependency_explorer.arrays import Array
 from dependency_explorer.errors import InputError, unknown_name
@@ -16,7 +17,12 @@ from dependency_explorer.gp.processes import Processes
 
 TASKS = ("regression", "classification")
 MAX_LABEL = 1e50  # beyond it, squares of squares overflow
-_PREDICT_BLOCK = 4096
+_PREDICT_BLOCK = 256  # points; their covariances with the labels stay in the cache
+_MISFIT_CHANCE = 1e-6  # that the true kernel fails the test of fit at any one label
+
+
+class MisfitWarning(UserWarning):
+    """No kernel explains the labels, so the posterior only names the least bad."""
 
 
 class KernelSelector:
@@ -31,6 +37,9 @@ class KernelSelector:
         seed: Breaks ties, and drives the `random` strategy.
         task: In "regression" the label is the noisy value; in "classification", its sign.
         alpha: MaxCE's share in the `mix` strategy.
+
+    Attributes:
+        misfit: Whether regression labels have come that no kernel explains; `tell` then warns.
     """
 
     def __init__(
@@ -46,23 +55,27 @@ class KernelSelector:
         alpha: float = 0.5,
     ) -> None:
         kernels = list(kernels) if isinstance(kernels, Iterable) else []
-        if not kernels or not all(map(callable, kernels)):
-            raise InputError("kernels must be a list of one or more callables k(A, B)")
+        if not kernels or not all(callable(k) and not isinstance(k, type) for k in kernels):
+            raise InputError(
+                "kernels must be a list of callables k(A, B), such as [GammaExponential(0.5)]"
+            )
         if strategy not in strategies.STRATEGIES:
             raise unknown_name("strategy", strategy, strategies.STRATEGIES)
         if task not in TASKS:
             raise unknown_name("task", task, TASKS)
-        if not 0 <= alpha <= 1:
-            raise InputError(f"alpha must lie between 0 and 1, not {alpha}")
-        if not 0 <= noise_variance < np.inf:
-            raise InputError(f"noise_variance must be finite and not negative: {noise_variance}")
+        if not (isinstance(alpha, float | Real) and 0 <= alpha <= 1):
+            raise InputError(f"alpha must be a number from 0 to 1, not {alpha!r}")
+        if not (isinstance(noise_variance, float | Real) and 0 <= noise_variance < np.inf):
+            raise InputError(f"noise_variance must be a number from 0 up, not {noise_variance!r}")
         self._strategy, self._alpha, self._classes = strategy, alpha, task == "classification"
         self._pool = _points("pool", pool).copy()
+        self._columns = list(getattr(pool, "columns", ()))
         weights = _prior(prior, len(kernels))
         self._possible = weights > 0
         self._log_weights = np.log(np.where(self._possible, weights, 1))
         self._processes = Processes(kernels, self._pool, noise_variance)
         self._labelled: set[int] = set()
+        self._chi_square, self.misfit = np.zeros(len(kernels)), False
         self._candidates = np.random.default_rng(seed).permutation(len(self._pool))
 
     @property
@@ -93,6 +106,8 @@ class KernelSelector:
         self._log_weights += evidence.log_likelihood
         self._labelled.add(index)
         self._candidates = self._candidates[self._candidates != index]
+        if not self._classes:
+            self._test_fit(evidence.slope**2 / evidence.curvature)
 
     def skip(self, *indices: int) -> None:
         """Never ask for these points: they cannot be labelled, or are held out for testing."""
@@ -108,11 +123,29 @@ class KernelSelector:
         """The mean value, or the chance of class 1, averaged over kernels, at X or on the pool."""
         if X is None:
             return self._average(self._processes.mean, self._processes.variance)
+        columns = list(getattr(X, "columns", ()))
+        if columns and self._columns and columns != self._columns:
+            raise InputError(f"X has the columns {columns}, the pool {self._columns}")
         points = _points("X", X)
         if points.shape[1] != self._pool.shape[1]:
             raise InputError(f"X has {points.shape[1]} columns, the pool {self._pool.shape[1]}")
         blocks = np.split(points, range(_PREDICT_BLOCK, len(points), _PREDICT_BLOCK))
-        return np.concatenate([self._average(*self._processes.at(block)) for block in blocks])
+        if self._classes:
+            return np.concatenate([self._average(*self._processes.at(block)) for block in blocks])
+        return np.concatenate([self.posterior @ self._processes.mean_at(block) for block in blocks])
+
+    def _test_fit(self, squared_residuals: Array) -> None:
+        """Under the true kernel, the labels' standardised residuals are independent N(0, 1)."""
+        self._chi_square += squared_residuals
+        best, count = self._chi_square[self._possible].min(), len(self._labelled)
+        if not self.misfit and chdtrc(count, best) < _MISFIT_CHANCE:
+            self.misfit = True
+            message = (
+                "no kernel fits the labels, so do not trust the posterior: the closest misses them "
+                f"by {np.sqrt(best / count):.3g} standard deviations. Centre and scale the labels, "
+                "raise noise_variance, or add other kernels"
+            )
+            warnings.warn(message, MisfitWarning, stacklevel=3)
 
     def _average(self, mean: Array, variance: Array) -> Array:
         return self.posterior @ (ndtr(mean / np.sqrt(variance)) if self._classes else mean)

@@ -112,7 +112,7 @@ def test_a_settled_posterior_still_ranks_candidates(classes, log_weight):
         np.testing.assert_allclose(scores.everywhere(), np.exp(log_weight) * mean[1] ** 2 / 2, 1e-3)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:no kernel fits")
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize(
     ("task", "labels"),

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from named_columns import Frame
 
 from dependency_explorer.errors import InputError
-from dependency_explorer.gp import STRATEGIES, GammaExponential, KernelSelector
+from dependency_explorer.gp import STRATEGIES, GammaExponential, KernelSelector, MisfitWarning
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -40,6 +41,9 @@ def test_max_ce_finds_the_dimension_that_matters(kernels):
     [
         ({"kernels": []}, "callables"),
         ({"kernels": GammaExponential(1)}, "a list"),
+        ({"kernels": [GammaExponential]}, "such as"),
+        ({"kernels": [GammaExponential(1, dimensions=(1, 2))]}, "count from 0"),
+        ({"kernels": [lambda a, b: a @ a.T]}, "kernel 0 returned shape"),
         ({"kernels": [lambda a, b: 1.0]}, "must return a matrix"),
         ({"kernels": [lambda a, b: a @ b.T * np.nan]}, "kernel 0 gave NaN"),
         ({"kernels": [lambda a, b: -a @ b.T]}, "negative variance"),
@@ -47,6 +51,7 @@ def test_max_ce_finds_the_dimension_that_matters(kernels):
         ({"pool": [["a", 1]]}, "pool must be numeric"),
         ({"pool": []}, "pool needs shape"),
         ({"noise_variance": np.nan}, "noise_variance"),
+        ({"noise_variance": "maxce"}, "noise_variance"),
         ({"strategy": "MaxCe"}, "unknown strategy"),
         ({"task": "ranking"}, "unknown task"),
         ({"alpha": 2}, "alpha"),
@@ -90,3 +95,49 @@ def test_a_function_that_is_no_kernel_is_named(kernels):
 def test_points_of_another_width_are_named(taught):
     with pytest.raises(InputError, match="X has 3 columns, the pool 2"):
         taught(1)[0].predict(np.eye(3))
+
+
+def test_columns_in_another_order_are_refused(kernels):
+    pool = Frame(a=[0.1, 0.9], b=[0.5, 0.2])
+    selector = KernelSelector(kernels, pool)
+    selector.tell(0, 1.0)
+    for same in (pool, np.asarray(pool)):
+        assert selector.predict(same) == pytest.approx(selector.predict())
+    with pytest.raises(InputError, match=r"columns \['b', 'a'\]"):
+        selector.predict(Frame(b=[0.5], a=[0.1]))
+
+
+@pytest.mark.parametrize("dimensions", [1, [1], np.array([1]), range(1, 2)])
+def test_dimensions_may_be_any_column_numbers(dimensions):
+    assert GammaExponential(1, dimensions=dimensions) == GammaExponential(1, dimensions=(1,))
+
+
+@pytest.mark.parametrize(
+    "arguments", [([1, 2],), (0,), (1, 3), (1, 2, ()), (1, 2, ["x"]), (1, 2, [True, False])]
+)
+def test_bad_kernel_settings_are_named(arguments):
+    with pytest.raises(InputError, match="needs"):
+        GammaExponential(*arguments)
+
+
+@pytest.mark.parametrize(("offset", "scale", "noise"), [(20, 1, 0), (0, 1000, 0), (0, 1, 1)])
+def test_labels_that_no_kernel_fits_are_flagged_once(kernels, offset, scale, noise):
+    rng = np.random.default_rng(0)
+    pool = rng.random((50, 2))
+    labels = offset + scale * np.sin(5 * pool[:, 0]) + rng.normal(0, noise, len(pool))
+    selector = KernelSelector(kernels, pool, 0.01)
+    with pytest.warns(MisfitWarning, match="Centre and scale") as caught:
+        for index, label in enumerate(labels):
+            selector.tell(index, label)
+    assert (len(caught), selector.misfit) == (1, True)
+
+
+@pytest.mark.parametrize("true", range(3))
+def test_labels_from_one_of_the_kernels_are_not_flagged(kernels, true):
+    rng = np.random.default_rng(true)
+    pool = rng.random((50, 2))
+    labels = rng.multivariate_normal(np.zeros(50), kernels[true](pool, pool) + 0.01 * np.eye(50))
+    selector = KernelSelector(kernels, pool, 0.01)
+    for index, label in enumerate(labels):
+        selector.tell(index, label)
+    assert (selector.misfit, selector.posterior.argmax()) == (False, true)
