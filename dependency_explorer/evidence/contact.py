@@ -60,6 +60,9 @@ class ContactClassifier:
 
         names = _checked_names(feature_names)
         inputs = finite_array("features", features, (None, len(names)))
+        columns = list(getattr(features, "columns", ()))
+        if set(columns) == set(names):  # a data frame's own names count, in any order
+            inputs = inputs[:, [columns.index(name) for name in names]]
         labels = _checked_labels(moved, len(inputs))
         min_confidence = _within("min_confidence", min_confidence, 0.5, 1.0)
         model, convergence = fit_belief_model(inputs, labels, _EPSILON, C)
@@ -79,8 +82,7 @@ class ContactClassifier:
         """True for moved, False for blocked, None for undecided. Other features are ignored."""
         if missing := [name for name in self.feature_names if name not in features]:
             raise InputError(
-                f"the contact classifier needs {', '.join(missing)}, "
-                f"but the features given are: {', '.join(features)}"
+                f"the contact classifier needs {', '.join(missing)} by name, not just {features!r}"
             )
         point = np.array([finite_array(name, features[name], ()) for name in self.feature_names])
         blocked, moved, ignorance = self.model.masses(point[None])[0]
@@ -122,6 +124,7 @@ class ContactClassifier:
             stored[f"{name}_spread"] = near.spread.tolist()
             stored[f"{name}_examples"] = near.examples.tolist()
         draft = Path(f"{path}.partial")
+        draft.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(json.dumps(stored, indent=1, allow_nan=False) + "\n", encoding="utf-8")
         draft.replace(path)
 

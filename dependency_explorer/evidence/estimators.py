@@ -1,6 +1,7 @@
 """The maximum-entropy classifiers as scikit-learn estimators."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -26,9 +27,10 @@ from dependency_explorer.evidence.model import softmax
 FeatureMap = Callable[[Array, Any], ArrayLike]
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):
+class _Classifier(ClassifierMixin, BaseEstimator, ABC):
+    @abstractmethod
     def predict_proba(self, X: ArrayLike) -> Array:
-        raise NotImplementedError
+        """(N, K), in the order of `classes_`."""
 
     def predict(self, X: ArrayLike) -> Array:
         """The likeliest class of each row."""

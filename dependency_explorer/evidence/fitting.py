@@ -17,6 +17,7 @@ from dependency_explorer.evidence.model import (
     BeliefModel,
     class_sets,
     design_blocks,
+    moments,
     set_scores,
     softmax,
 )
@@ -51,16 +52,20 @@ def fit_belief_model(
         epsilon: From 0 to 1, the share of the greatest possible ignorance that is allowed.
         C: The stiffness of the brackets; infinite for hard ones.
     """
-    if not (isinstance(epsilon, Real) and 0 <= epsilon <= 1):
+    if not (isinstance(epsilon, float | Real) and 0 <= epsilon <= 1):
         raise InputError(f"epsilon must be a number from 0 to 1, not {epsilon!r}")
     features = inputs.shape[1]
-    mean, scale = _moments(inputs) if standardise else (np.zeros(features), np.ones(features))
+    mean, scale = moments(inputs) if standardise else (np.zeros(features), np.ones(features))
     sets = class_sets(labels.max() + 1, focal_sets)
     dual = _BeliefDual((inputs - mean) / scale, labels, sets, epsilon, _softness(C, len(labels)))
+    if not epsilon:
+        solution, convergence = _minimise(dual.closed, np.zeros(dual.empirical.size), -np.inf)
+        weights = solution.reshape(dual.empirical.shape)
+        return BeliefModel(mean, scale, weights, np.inf, sets), convergence
     solution, convergence = _minimise(dual, dual.start(), lowest=0.0)
     beta, alpha, gamma = dual.unpack(solution)
     # At the optimum a bracket binds at one end at most, so beta - alpha holds both multipliers.
-    return BeliefModel(mean, scale, beta - alpha, gamma if epsilon else np.inf, sets), convergence
+    return BeliefModel(mean, scale, beta - alpha, gamma, sets), convergence
 
 
 def fit_log_linear(features: Array, labels: Array, C: float) -> tuple[Array, Convergence]:
@@ -108,6 +113,11 @@ class _BeliefDual:
         beta, alpha = point[:-1].reshape(2, *self.empirical.shape)
         return beta, alpha, float(point[-1])
 
+    def closed(self, weights: Array) -> tuple[float, Array]:
+        """The dual in beta - alpha alone, which converges far sooner. It needs epsilon = 0."""
+        value, gradient = self(np.append(weights, np.zeros(len(weights) + 1)))
+        return value, gradient[: len(weights)]
+
     def __call__(self, point: Array) -> tuple[float, Array]:
         beta, alpha, gamma = self.unpack(point)
         weights, magnitudes = beta - alpha, beta + alpha
@@ -150,16 +160,6 @@ def _minimise(
 
 
 def _softness(C: float, samples: int) -> float:
-    if not (isinstance(C, Real) and C > 0):
+    if not (isinstance(C, float | Real) and C > 0):
         raise InputError(f"C must be a positive number, not {C!r}")
     return 1 / (C * samples)
-
-
-def _moments(inputs: Array) -> tuple[Array, Array]:
-    """Each column's mean and standard deviation, with 1 for a column that never varies."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
-    if not np.isfinite(deviation).all():
-        raise InputError(f"feature {np.isfinite(deviation).argmin()} is too large to standardise")
-    varies = (np.ptp(inputs, axis=0) > 1e-14 * np.abs(mean)) & (deviation > 0)
-    return mean, np.where(varies, deviation, 1.0)

@@ -25,14 +25,17 @@ class MassFunction:
 
     Args:
         masses: `{subset: mass}`, or all 2^n - 1 masses in bitmask order.
-        frame: The elements, in order. Default: those that the subsets name, sorted, or 0..n-1.
+        frame: The elements, in order; a set is sorted. Default: those that the subsets name,
+            sorted, or 0..n-1.
     """
 
     def __init__(
         self, masses: Mapping[Any, float] | ArrayLike, frame: Iterable[Hashable] | None = None
     ) -> None:
-        if isinstance(masses, Mapping):
-            self.frame = _checked_frame(_elements_of(masses) if frame is None else frame)
+        if hasattr(masses, "items"):  # a pandas Series too, which is no Mapping
+            masses = dict(masses.items())
+            named = {element for subset in masses for element in _members(subset)}
+            self.frame = _checked_frame(named if frame is None else frame)
             listed = _checked_masses(list(masses.values()))
             positions = [self._position(subset) for subset in masses]
             if -1 in positions:
@@ -121,16 +124,11 @@ def _members(subset: Any) -> Iterable[Hashable]:
     return subset if isinstance(subset, Iterable) and not isinstance(subset, str) else [subset]
 
 
-def _elements_of(masses: Mapping[Any, float]) -> list[Any]:
-    elements: set[Any] = {element for subset in masses for element in _members(subset)}
-    try:
-        return sorted(elements)
+def _checked_frame(elements: Iterable[Any]) -> tuple[Hashable, ...]:
+    try:  # a set's own order changes from one process to the next
+        frame = tuple(sorted(elements) if isinstance(elements, set | frozenset) else elements)
     except TypeError as error:
-        raise InputError("the elements cannot be sorted; give their order as `frame`") from error
-
-
-def _checked_frame(elements: Iterable[Hashable]) -> tuple[Hashable, ...]:
-    frame = tuple(elements)
+        raise InputError(f"give `frame` as a list of the elements in order: {error}") from error
     if len(frame) > MAX_ELEMENTS:
         raise InputError(
             f"a frame of {len(frame)} elements has too many subsets; the limit is {MAX_ELEMENTS}"

@@ -21,6 +21,7 @@ from dependency_explorer.errors import InputError, unknown_name
 MAX_CLASSES_FOR_ALL_SETS = 12
 _BLOCK_CELLS = 2**16  # keeps the arrays of one block of samples in the cache
 _FARTHEST = 1e100  # standard deviations; the scores stay finite
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,14 @@ def class_sets(classes: int, kind: str) -> Array:
     every = range(classes)
     chosen = (members for size in range(2, classes + 1) for members in combinations(every, size))
     return np.array([[k in members for k in every] for members in chosen])
+
+
+def moments(inputs: Array) -> tuple[Array, Array]:
+    """Each column's mean and standard deviation, with 1 for a column that never varies."""
+    peak = np.maximum(np.abs(inputs).max(axis=0), np.finfo(float).tiny)
+    shares = inputs / peak  # their squares neither overflow nor vanish
+    varies = np.ptp(shares, axis=0) > _ROUNDING
+    return peak * shares.mean(axis=0), np.where(varies, peak * shares.std(axis=0), 1.0)
 
 
 def design_blocks(z: Array, outcomes: int) -> Iterator[Array]:

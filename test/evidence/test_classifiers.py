@@ -89,7 +89,7 @@ def test_no_set_is_worth_more_than_the_one_chosen(classes, seed):
 
 
 def test_units_and_constant_columns_change_nothing():
-    other = np.column_stack([X * [1e-9, 1, 1e9, -1] + [0, 1e4, 0, 0], np.full(150, 0.1)])
+    other = np.column_stack([X * [1e-200, 1, 1e200, -1] + [0, 1e4, 0, 0], np.full(150, 0.1)])
     expected = MaxBeliefEntropyClassifier().fit(X, Y).predict_mass(X)
     found = MaxBeliefEntropyClassifier().fit(other, Y).predict_mass(other)
     assert found == pytest.approx(expected, abs=1e-4)
@@ -133,7 +133,6 @@ def test_a_fit_that_stops_early_warns(monkeypatch):
         (MaxBeliefEntropyClassifier(), X, Y * 0, "only one class"),
         (MaxEntropyClassifier(), X, Y * 0, "only one class"),
         (MaxBeliefEntropyClassifier(), X * [1, np.nan, 1, 1], Y, "NaN"),
-        (MaxBeliefEntropyClassifier(), X * [1, 1e200, 1, 1], Y, "feature 1 is too large"),
         (MaxBeliefEntropyClassifier(epsilon=-0.1), X, Y, "epsilon"),
         (MaxBeliefEntropyClassifier(epsilon=np.nan), X, Y, "epsilon"),
         (MaxBeliefEntropyClassifier(C=0), X, Y, "C must be"),

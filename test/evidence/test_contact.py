@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from named_columns import Frame
 
 from dependency_explorer.errors import InputError
 from dependency_explorer.evidence.contact import ContactClassifier
@@ -35,6 +36,12 @@ def test_usual_attempts_are_decided_and_never_wrongly(count):
     found = verdicts(ContactClassifier.fit(*attempts(count, seed=2), NAMES), features)
     assert all(verdict in (None, truth) for verdict, truth in zip(found, moved, strict=True))
     assert found.count(None) < 30
+
+
+def test_a_data_frames_columns_are_found_by_name(classifier):
+    features, moved = attempts(200, seed=0)
+    fitted = ContactClassifier.fit(Frame(travel=features[:, 1], force=features[:, 0]), moved, NAMES)
+    assert fitted.model.weights == pytest.approx(classifier.model.weights, abs=1e-4)
 
 
 def test_features_are_found_by_name(classifier):
@@ -174,6 +181,8 @@ def test_bad_training_data_is_refused(change, message):
 def test_a_missing_or_nan_feature_is_named(classifier):
     with pytest.raises(InputError, match="needs travel"):
         classifier.verdict({"force": 6.0})
+    with pytest.raises(InputError, match="needs force, travel by name"):
+        classifier.verdict([6.0, 0.1])
     with pytest.raises(InputError, match="force must be finite"):
         classifier.verdict({**FREE, "force": np.nan})
 

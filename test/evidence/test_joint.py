@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dependency_explorer.bench.speed import evidence as speed
 from dependency_explorer.errors import InputError
 from dependency_explorer.evidence import (
     MEASURES,
@@ -120,3 +121,9 @@ def test_reference_optima(reference):
 def test_what_cannot_be_solved_says_why(arguments, error, message):
     with pytest.raises(error, match=message):
         maximise_entropy(*arguments)
+
+
+def test_the_speed_baselines_do_the_same_jobs():
+    pytest.importorskip("cvxpy")
+    assert speed.joint_problem(3)() == pytest.approx(speed.joint_problem_with_cvxpy(3)())
+    assert speed.beliefs(5)() == pytest.approx(speed.beliefs_bit_by_bit(5)())

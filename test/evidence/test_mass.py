@@ -1,6 +1,7 @@
 """Mass functions and entropies against their definitions, written as plain loops over sets."""
 
 from math import log
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -148,6 +149,15 @@ def test_reference_values(reference):
 def test_a_string_is_one_element_and_repeated_sets_add_up():
     m = MassFunction({"locked": 0.6, ("free", "locked"): 0.1, ("locked", "free"): 0.3})
     assert m.focal_sets() == pytest.approx({("locked",): 0.6, ("free", "locked"): 0.4})
+
+
+def test_a_frame_given_as_a_set_has_the_same_order_in_every_process():
+    assert MassFunction({"c": 1.0}, frame=set("hgfedcba")).frame == tuple("abcdefgh")
+
+
+def test_a_series_is_read_by_its_labels():
+    masses = {"a": 0.5, "b": 0.3, "c": 0.2}
+    assert MassFunction(SimpleNamespace(items=masses.items)).belief("c") == 0.2
 
 
 def test_a_tiny_mass_leaves_every_measure_finite():

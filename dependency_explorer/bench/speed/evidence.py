@@ -1,5 +1,6 @@
 """Speed of belief functions and their classifiers."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from dependency_explorer import evidence
 from dependency_explorer.arrays import Array
 from dependency_explorer.bench.speed.harness import Case, OwnFigure, Peer, Timed
 from dependency_explorer.errors import ExplorerError, require
+from dependency_explorer.evidence.decisions import best_sets
+from dependency_explorer.evidence.fitting import TOLERANCE
 from dependency_explorer.evidence.model import class_sets
 
 EPSILON = 0.01
@@ -78,10 +81,29 @@ def fit_with_cvxpy(samples: int) -> Timed:
     return solve
 
 
+def fit_classical(samples: int) -> Timed:
+    return partial(evidence.MaxEntropyClassifier().fit, *_overlapping_classes(samples))
+
+
+def _logistic() -> Any:
+    """What `MaxEntropyClassifier` fits, to the same tolerance; it has no ignorance."""
+    scaler = require("sklearn.preprocessing", "bench").StandardScaler()
+    model = require("sklearn.linear_model", "bench").LogisticRegression(tol=TOLERANCE, max_iter=999)
+    return require("sklearn.pipeline", "bench").make_pipeline(scaler, model)
+
+
+def fit_logistic(samples: int) -> Timed:
+    return partial(_logistic().fit, *_overlapping_classes(samples))
+
+
 def predict_sets(samples: int) -> Timed:
     classifier = evidence.MaxBeliefEntropyClassifier(EPSILON).fit(*_overlapping_classes(1000))
-    inputs, _ = _overlapping_classes(samples)
-    return lambda: classifier.predict_set(inputs)
+    return partial(classifier.predict_set, _overlapping_classes(samples)[0])
+
+
+def logistic_sets(samples: int) -> Timed:
+    model, inputs = _logistic().fit(*_overlapping_classes(1000)), _overlapping_classes(samples)[0]
+    return lambda: best_sets(model.predict_proba(inputs))
 
 
 def contact_verdict(attempts: int) -> Timed:
@@ -92,21 +114,66 @@ def contact_verdict(attempts: int) -> Timed:
     return lambda: classifier.verdict(features)
 
 
+def logistic_verdict(attempts: int) -> Timed:
+    inputs, moved = _overlapping_classes(attempts, classes=2)
+    return partial(_logistic().fit(inputs, moved).predict_proba, inputs[:1])
+
+
+def _shares(count: int) -> Array:
+    return np.random.default_rng(7).dirichlet(np.ones(count))
+
+
 def beliefs(elements: int) -> Timed:
-    masses = np.random.default_rng(7).dirichlet(np.ones(2**elements - 1))
+    masses = _shares(2**elements - 1)
     return lambda: evidence.MassFunction(masses).beliefs
 
 
+def beliefs_bit_by_bit(elements: int) -> Timed:
+    """The textbook fast transform, with no checks."""
+    masses = _shares(2**elements - 1)
+
+    def transform() -> Array:
+        table = np.append(0.0, masses)
+        for bit in range(elements):
+            halves = table.reshape(-1, 2, 2**bit)
+            halves[:, 1] += halves[:, 0]
+        return table[1:]
+
+    return transform
+
+
 def joint_problem(elements: int) -> Timed:
-    frequencies = np.random.default_rng(7).dirichlet(np.ones(elements))
-    return lambda: evidence.maximise_entropy(np.eye(elements), frequencies, "shannon_plausibility")
+    features, targets = np.eye(elements), _shares(elements)
+    return lambda: evidence.maximise_entropy(features, targets, "shannon_plausibility").entropy
 
 
+def joint_problem_with_cvxpy(elements: int) -> Timed:
+    cp: Any = require("cvxpy", "bench")
+    masks, singletons = np.arange(1, 2**elements), 2 ** np.arange(elements) - 1
+    targets = _shares(elements)
+
+    def solve() -> float:
+        m = cp.Variable(len(masks), nonneg=True)
+        meets = (masks[:, None] & masks != 0).astype(float)
+        brackets = [m[singletons] <= targets, meets[singletons] @ m >= targets]
+        problem = cp.Problem(cp.Maximize(cp.sum(cp.entr(meets @ m))), [cp.sum(m) == 1, *brackets])
+        return problem.solve(solver="CLARABEL")
+
+    return solve
+
+
+_LARGE, _TRAINED = (10_000, 100_000), (200, 2_000)
+_FIT, _SETS, _VERDICT = (
+    Peer("logistic regression", prepare)
+    for prepare in (fit_logistic, logistic_sets, logistic_verdict)
+)
+_TRANSFORM, _JOINT = Peer("NumPy", beliefs_bit_by_bit), Peer("cvxpy", joint_problem_with_cvxpy)
 CASES = [
     Case("fit", "Python", fit, (30, 300, 3_000), "samples", Peer("cvxpy", fit_with_cvxpy)),
-    Case("fit", "Python", fit, (10_000, 100_000), "samples"),
-    Case("predict sets", "Python", predict_sets, (10_000, 100_000), "samples"),
-    Case("contact verdict", "Python", contact_verdict, (200, 2_000), "training attempts"),
-    Case("belief of every subset", "Python", beliefs, (16, 20), "elements"),
-    Case("joint problem", "Python", joint_problem, (6, 9), "elements"),
+    Case("fit", "Python", fit, _LARGE, "samples", _FIT),
+    Case("fit the classical model", "Python", fit_classical, _LARGE, "samples", _FIT),
+    Case("predict sets", "Python", predict_sets, _LARGE, "samples", _SETS),
+    Case("contact verdict", "Python", contact_verdict, _TRAINED, "training attempts", _VERDICT),
+    Case("belief of every subset", "Python", beliefs, (16, 20), "elements", _TRANSFORM),
+    Case("joint problem", "Python", joint_problem, (6, 9), "elements", _JOINT),
 ]
