@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from dependency_explorer.runs.calibration import Examples
 
 _SIMULATION = {"scene": "cabinet", "robot": "pr2", "attempts": 60, "seed": 0, "jobs": None}
+_LARGEST_MEDIAN = 3.0  # of any feature, each a share of some limit
+_LEAST_MEDIAN_MOVE = 0.3  # of min_travel
 
 
 def register(commands: Commands) -> None:
@@ -60,9 +62,36 @@ def run(args: argparse.Namespace) -> None:
         print(f"Wrote {count} attempts to {out}. Its labels are the robot's own verdicts:")
         print(f"correct them and fill in the gaps, then run calibrate --table {out}")
     elif args.table:
-        _fit(read_examples(args.table), "have no label", out)
+        examples = read_examples(args.table)
+        _check_meaning(examples, args.table)
+        _fit(examples, "have no label", out)
     else:
         _fit(_simulate(**{**_SIMULATION, **simulation}), "lost or missed the handle", out)
+
+
+def _check_meaning(examples: "Examples", table: Path) -> None:
+    """Swapped labels or raw units cross-validate well, and then misjudge the robot's attempts."""
+    import numpy as np
+
+    if examples.moved.all() or not examples.moved.any():
+        return  # the fit says so
+    moved, blocked = (
+        dict(zip(examples.names, np.median(examples.features[rows], axis=0), strict=True))
+        for rows in (examples.moved, ~examples.moved)
+    )
+    if moved["travel"] <= blocked["travel"]:
+        raise InputError(
+            f"{table}: the attempts labelled moved travel no further than the blocked ones; "
+            "are the labels swapped? 1, yes and true mean moved"
+        )
+    for name in examples.names:
+        usual = max(moved[name], blocked[name])
+        if usual > _LARGEST_MEDIAN or (name == "travel" and usual < _LEAST_MEDIAN_MOVE):
+            whole = "the joint's min_travel" if "travel" in name else "its limit"
+            raise InputError(
+                f"{table}: {name} is often about {usual:.2g}, but must be divided by {whole}, "
+                "as in the table that `calibrate --export RUN` writes"
+            )
 
 
 def _simulate(scene: str, robot: str, attempts: int, seed: int, jobs: int | None) -> "Examples":
@@ -84,4 +113,7 @@ def _fit(examples: "Examples", why_left_out: str, out: Path) -> None:
     if counts := cross_validate(examples):
         print(f"Cross-validated: {', '.join(f'{counts[name]} {name}' for name in OUTCOMES)}.")
     classifier.save(out)
-    print(f"Wrote {out}. Use it with explore --classifier {out}")
+    if 2 * counts["right"] > counts.total():
+        print(f"Wrote {out}. Use it with explore --classifier {out}")
+    else:
+        print(f"Wrote {out}, but it needs more or clearer attempts before you explore with it.")

@@ -55,10 +55,18 @@ def test_journals_become_a_table_and_the_table_a_classifier(tmp_path, capsys):
     assert np.array_equal(read.features, known.features)
     assert np.array_equal(read.moved, known.moved)
     assert main(["calibrate", "--table", "attempts.csv", "--out", "new/contact.json"]) == 0
-    assert "Left out 1 that have no label" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Left out 1 that have no label" in printed and "Use it with" in printed
     classifier = ContactClassifier.load("new/contact.json")
     weak = {**LOCKED, "effort": 0.3}
     assert [classifier.verdict(f) for f in (FREE, LOCKED, weak)] == [True, False, None]
+
+
+def test_a_classifier_that_decides_little_is_not_recommended(tmp_path, capsys):
+    rows = "".join(f"1,{1 + i / 99},0.5\n0,{0.99 + i / 99},0.5\n" for i in range(10))
+    (tmp_path / "t.csv").write_text(f"label,travel,effort\n{rows}")
+    assert main(["calibrate", "--table", "t.csv"]) == 0
+    assert "needs more or clearer attempts" in capsys.readouterr().out
 
 
 def test_a_joint_named_like_a_formula_stays_text(tmp_path):
@@ -92,6 +100,11 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         (TABLE.replace("effort", "force"), [], "no column effort"),
         (TABLE.replace("blocked", "stuck"), [], "line 3, column 'label': 'stuck'"),
         (TABLE.replace("0.25", "-0.25"), [], "line 3, column 'travel': it is negative"),
+        (TABLE.replace("blocked", "moved"), [], "2 moved and 0 were blocked"),
+        ("label,travel,effort\n0,1.5,0.2\n1,0.25,1\n", [], "are the labels swapped?"),
+        (TABLE.replace(",1\n", ",40\n"), [], "effort is often about 40"),
+        (TABLE.replace("1.5", "80"), [], "travel is often about 80"),
+        (TABLE.replace("1.5", "0.08").replace("0.25", "0"), [], "travel is often about 0.08"),
         (TABLE, ["--out", "t.csv"], "t.csv exists already"),
         (TABLE, ["--robot", "panda"], "--robot is for simulated attempts"),
     ],
