@@ -29,6 +29,7 @@ Work: TypeAlias = Callable[[Any, int], Any]
 FINISHED_FILE = "finished-runs.jsonl"
 FINISHED_VERSION = 1
 CONNECT_TIMEOUT = 10.0
+MAX_RUNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class RunPlan:
     seed: int = 0
     jobs: int | None = None  # one per core
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.runs > MAX_RUNS:
+            raise InputError(f"{self.runs:,} runs are too many; the limit is {MAX_RUNS:,}")
 
     @classmethod
     def from_args(cls, args: argparse.Namespace) -> "RunPlan":
@@ -130,7 +135,7 @@ def _read_finished(path: Path) -> dict[str, Any]:
     finished = {}
     if path.exists():
         for line in path.read_bytes().splitlines():
-            with suppress(ValueError):  # a torn line: that run is made again
+            with suppress(ValueError, KeyError, TypeError):  # torn or edited: run it again
                 record = json.loads(line)
                 finished[record["key"]] = record["result"]
     return finished

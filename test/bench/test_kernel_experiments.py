@@ -10,11 +10,11 @@ from scipy.stats import ttest_rel
 
 from dependency_explorer.bench.kernels import ct_slices
 from dependency_explorer.bench.kernels.experiment import run_strategies
-from dependency_explorer.bench.kernels.problems import SyntheticTask
+from dependency_explorer.bench.kernels.problems import SyntheticTask, TableTask
 from dependency_explorer.bench.speed import kernels as speed
 from dependency_explorer.cli.main import main
 from dependency_explorer.errors import ExplorerError, InputError
-from dependency_explorer.gp import STRATEGIES, KernelSelector
+from dependency_explorer.gp import STRATEGIES
 
 TABLE = "patientId,a,b,reference\n" + "".join(
     f"{row // 6},{row / 8},{row % 5},{row**2 / 4}\n" for row in range(12)
@@ -45,7 +45,8 @@ def test_an_experiment_writes_curves_differences_and_a_figure(tmp_path, capsys):
     )
     assert found == pytest.approx(ttest_rel(maxce, random).confidence_interval())
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
-    assert "maxce - random" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "maxce - random" in printed and "no kernel fitted" not in printed
 
 
 def test_a_wrong_prior_changes_nothing_else():
@@ -58,6 +59,17 @@ def test_a_wrong_prior_changes_nothing_else():
 def test_classification_learns_to_beat_a_coin():
     curves = run_strategies(SyntheticTask("classification", candidates=60), seed=0)
     assert all(curves[strategy][-1][2] < 0.4 for strategy in STRATEGIES)
+
+
+def test_a_constant_target_is_not_standardised_into_rounding_error():
+    labels = TableTask(np.eye(21), np.full(21, 0.1)).draw(0).labels
+    np.testing.assert_allclose(labels, 0, atol=1e-15)
+
+
+def test_a_table_that_no_kernel_fits_is_flagged(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("x,reference\n" + "0,0\n0,1\n" * 6)
+    assert bench(tmp_path, "ct-slices", "--data", tmp_path / "t.csv", "--runs", 1) == 0
+    assert "In 1 of the runs no kernel fitted" in capsys.readouterr().out
 
 
 def test_a_users_table_gives_the_same_curves_as_a_spreadsheet_saves_it(tmp_path):
@@ -135,10 +147,12 @@ def test_the_download_happens_on_request_once_and_whole(replies, tmp_path):
         assert ct_slices.cached_file(download).read_bytes() == packed.getvalue()
 
 
-def test_the_speed_baseline_does_the_same_job():
+@pytest.mark.parametrize("make", [speed.cube, speed.wide])
+def test_the_speed_baseline_does_the_same_job(make):
     pytest.importorskip("sklearn")
-    kernels, pool, labels = speed._cube(300)
-    selector = KernelSelector(kernels, pool, speed.NOISE_VARIANCE)
-    for index in range(speed.OBSERVATIONS):
-        selector.tell(index, labels[index])
-    assert speed.OBSERVATIONS + speed.refit_step(300)() == selector.ask()
+    assert speed.OBSERVATIONS + speed.refit_step(make, 300)() == speed.taught(make(300)).ask()
+
+
+def test_the_baseline_predicts_the_same():
+    pytest.importorskip("sklearn")
+    assert speed.our_prediction(60)() == pytest.approx(speed.their_prediction(60)())

@@ -33,11 +33,16 @@ def test_more_runs_extend_the_seeds_and_another_seed_renews_them(plan):
     assert not set(replace(plan, seed=1).seeds()) & set(plan.seeds())
 
 
+def test_too_many_runs_are_refused(plan):
+    with pytest.raises(InputError, match="the limit is 100,000"):
+        replace(plan, runs=10**11)
+
+
 def test_an_interrupted_benchmark_goes_on_where_it_stopped(plan, marks):
     with pytest.raises(KeyboardInterrupt):
         run_cases(draw_and_count, [marks], plan)
     with (plan.out / FINISHED_FILE).open("a") as file:
-        file.write('{"version": 1, "key": "to')
+        file.write('7\n{}\n{"version": 1, "key": "to')
     for _ in range(2):
         assert run_cases(draw_and_count, [marks], plan) == [plan.seeds()]
     assert len(list(marks.iterdir())) == plan.runs + 1

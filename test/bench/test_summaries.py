@@ -15,6 +15,7 @@ def test_paired_difference_matches_the_paired_t_test():
 
 def test_one_run_has_a_mean_but_no_interval():
     np.testing.assert_equal(tuple(mean_interval([2.0])), (2.0, np.nan, np.nan))
+    assert str(mean_interval([2.0])) == "+2"
 
 
 def test_curves_show_the_mean_and_one_standard_error():

@@ -1,5 +1,6 @@
 """Let every strategy query the same problems, and report the curves and their differences."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, TypeAlias
@@ -14,7 +15,7 @@ from dependency_explorer.bench.kernels.problems import Problem, Task
 from dependency_explorer.bench.output import format_table, write_csv
 from dependency_explorer.bench.runner import RunPlan, run_cases
 from dependency_explorer.bench.statistics import paired_difference
-from dependency_explorer.gp import STRATEGIES, KernelSelector
+from dependency_explorer.gp import STRATEGIES, KernelSelector, MisfitWarning
 
 Curves: TypeAlias = dict[str, dict[str, Array]]  # [measure][strategy], each (runs, queries)
 
@@ -37,20 +38,33 @@ def run_experiment(task: Task, title: str, plan: RunPlan) -> None:
     curves = _curves(runs)
     columns = ("measure", "query", "strategy", "minus", "difference", "low", "high")
     write_csv(plan.out / "differences.csv", columns, _differences(curves))
-    _figure(curves, f"{title}, {plan.runs} runs", task.task).savefig(plan.out / "figure.png")
-    print(f"{title}: means of {plan.runs} runs, and paired differences with 95% intervals")
+    title += f", {plan.runs} run{'s' * (plan.runs > 1)}"
+    _figure(curves, title, task.task).savefig(plan.out / "figure.png")
+    print(f"{title}: means, and paired differences with 95% intervals")
     for measure, by_strategy in curves.items():
         print(f"\n{_summary(measure, by_strategy)}")
+    if misfits := sum(run["misfit"] for run in runs):
+        print(
+            f"\nIn {misfits} of the runs no kernel fitted the labels, which may be noisier than "
+            "assumed.\nThere a low entropy shows only which kernel is the least bad."
+        )
     print(f"\nWrote curves.csv, differences.csv and figure.png to {plan.out}")
 
 
-def run_strategies(task: Task, seed: int) -> dict[str, list[tuple]]:
-    """For each strategy, the `MEASURES` after each query."""
+def run_strategies(task: Task, seed: int) -> dict[str, Any]:
+    """For each strategy, the `MEASURES` after each query; and whether any met a "misfit"."""
     problem = task.draw(seed)
-    return {strategy: list(_query(problem, strategy, seed + 1)) for strategy in STRATEGIES}
+    # The summary counts them. `catch_warnings` would not be safe in a Dask worker's threads.
+    warnings.filterwarnings("ignore", category=MisfitWarning, module=__name__)
+    run: dict[str, Any] = {"misfit": False}
+    for strategy in STRATEGIES:
+        selector = _selector(problem, strategy, seed + 1)
+        run[strategy] = list(_query(problem, selector))
+        run["misfit"] |= selector.misfit
+    return run
 
 
-def _query(problem: Problem, strategy: str, seed: int) -> Iterator[tuple]:
+def _selector(problem: Problem, strategy: str, seed: int) -> KernelSelector:
     selector = KernelSelector(
         problem.kernels,
         problem.points,
@@ -62,6 +76,10 @@ def _query(problem: Problem, strategy: str, seed: int) -> Iterator[tuple]:
         alpha=problem.alpha,
     )
     selector.skip(*range(len(problem.targets)))
+    return selector
+
+
+def _query(problem: Problem, selector: KernelSelector) -> Iterator[tuple]:
     for _ in range(min(QUERIES, len(problem.points) - len(problem.targets))):
         index = selector.ask()
         selector.tell(index, problem.labels[index])

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.evidence.model import moments
 from dependency_explorer.gp import GammaExponential, Kernel
 
 
@@ -111,8 +112,8 @@ class TableTask:
         distances = pdist(points[:500])
         length_scale = float(np.median(distances[distances > 0])) if distances.any() else 1.0
         kernels: list[Kernel] = [GammaExponential(length_scale, gamma) for gamma in self.gammas]
-        deviation = self.target.std() or 1.0
-        labels = (self.target[order] - self.target.mean()) / deviation
+        mean, deviation = moments(self.target)
+        labels = (self.target[order] - mean) / deviation
         targets = labels[: min(len(labels) // 4, self.max_held_out)]
         return Problem(
             kernels,
@@ -121,5 +122,5 @@ class TableTask:
             targets,
             self.noise_variance,
             self.alpha,
-            error_unit=deviation**2,
+            error_unit=float(deviation**2),
         )
