@@ -18,6 +18,13 @@ from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.geometry import frame, pose
 
 MAX_BYTES = 500_000
+_OTHER_FILES = {
+    **dict.fromkeys(
+        (".urdf", ".xacro"),
+        "a scene or robot file names it under `urdf`, and `scene init` writes such a scene",
+    ),
+    **dict.fromkeys((".csv", ".log"), "`scene fit TRACK -o scene.yaml` makes a scene of a track"),
+}
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 
@@ -49,6 +56,9 @@ class Entry:
     @property
     def is_list(self) -> bool:
         return isinstance(self.node, yaml.SequenceNode)
+
+    def is_word(self, word: str) -> bool:
+        return isinstance(self.node, yaml.ScalarNode) and self.text().casefold() == word
 
     def mapping(self) -> dict[str, "Entry"]:
         if self.node.tag == _NULL:
@@ -128,6 +138,8 @@ class Entry:
 
 def read_document(file: Path, version: int) -> Entry:
     """The top of a file whose `version` key, if it has one, must be the given format version."""
+    if file.suffix.lower() in _OTHER_FILES:
+        raise InputError(f"{file} is not a YAML file; {_OTHER_FILES[file.suffix.lower()]}")
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{file} is larger than the limit of {MAX_BYTES // 1000} kB")
     try:

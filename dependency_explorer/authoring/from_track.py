@@ -15,6 +15,7 @@ from dependency_explorer.geometry import frame, pose
 from dependency_explorer.manipulation.reach import can_reach
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.file import load_scene
+from dependency_explorer.scene.panels import usual_sizes
 
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -48,11 +49,11 @@ def add_joint(
     if existing:
         save_scene(file, scene_text.with_joint_lines(file, lines))
     else:
-        scene = save_scene(file, scene_text.new_scene(None, pose(), lines, [name]))
+        save_scene(file, scene_text.new_scene(None, pose(), lines))
         if not in_robot_frame:
-            placement = propose_pose(scene, robot, _front(fit, grasp))
+            placement = propose_pose(load_scene(file), robot, _front(fit, grasp))
             save_scene(file, scene_text.with_pose(file, placement))
-    warnings = ["a scene from tracks has no shapes to keep clear of; list them under `obstacles`"]
+    warnings = ["a track shows nothing of the carcass; list it under `obstacles`"]
     if existing and (existing.obstacles or existing.model.links[existing.model.root].collisions):
         warnings = []
     if not in_robot_frame:
@@ -109,5 +110,6 @@ def _joint_lines(
     guess = "`approach`, `closing` and `width`" if fit.hand is None else "`width`"
     remark = f"GUESS: the track does not show {guess}."
     body += scene_text.handle_lines(to_furniture @ grasp, BAR_WIDTH, remark)
+    body += scene_text.panel_lines(usual_sizes(fit.axis, grasp, fit.upper - fit.lower))
     fitted = f"Fitted to a track, within {fit.error * 1000:.1f} mm. Zero is where it began."
     return scene_text.joint_lines(name, fitted, body)

@@ -15,38 +15,39 @@ from dependency_explorer.authoring.scene_text import comment, figure
 from dependency_explorer.errors import InputError
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.model import Model, ModelJoint
+from dependency_explorer.scene.panels import DOOR_RADIUS, lacks_panel, sizes_in
 from dependency_explorer.scene.scene import Scene, SceneJoint
-from dependency_explorer.scene.stand_ins import has_shape, with_bar
+from dependency_explorer.scene.stand_ins import solid, with_stand_ins
 from dependency_explorer.scene.travel import default_min_travel, is_endless, unusable_limits
 from dependency_explorer.scene.urdf import read_model
 
-_DOOR_RADIUS = 0.12  # m. A joint without limits is taken for a door beyond it, else for a knob.
-
 
 class Draft(NamedTuple):
-    """The text of a scene file, and what the user should know about it."""
+    """The text of a scene file, the joints in it, and what the user should know about it."""
 
     text: str
+    joints: list[str]
     warnings: list[str]
 
 
 def draft_scene(urdf: Path, robot: Robot, folder: Path) -> Draft:
     """`folder` is where the scene file will lie."""
-    model = read_model(urdf)
+    model = solid(read_model(urdf))
     joints, left_out = _explorable(model, urdf)
     start = {joint.name: _zero(joint) for joint in joints}
     opening = {j.name: max(j.upper - _zero(j), j.lower - _zero(j), key=abs) for j in joints}
     proposals, front = propose_handles(model, start, opening)
     scene = _scene(model, joints, proposals)
-    lines = [
-        line
-        for joint in joints
-        for line in _joint_lines(joint, scene.joints[joint.name], proposals[joint.name].guessed)
-    ]
+    panels = {name: sizes_in(scene, name) for name in start if lacks_panel(model, name)}
+    lines = []
+    for name, spec in scene.joints.items():
+        guessed, panel = proposals[name].guessed, panels.get(name, {})
+        lines += _joint_lines(model.joints[name], spec, guessed, panel)
     lines += [comment(f"{name} is left out: {why}.") for name, why in left_out.items()]
-    placement = propose_pose(scene, robot, front)
-    text = scene_text.new_scene(_reference(urdf, folder), placement, lines, list(scene.joints))
-    return Draft(text, _warnings(model, proposals, left_out))
+    placement = propose_pose(with_stand_ins(scene, panels), robot, front)
+    specs = list(scene.joints.values())
+    text = scene_text.new_scene(_reference(urdf, folder), placement, lines, specs)
+    return Draft(text, list(scene.joints), _warnings(model, proposals, left_out))
 
 
 def missing_mesh_warning(model: Model) -> list[str]:
@@ -91,21 +92,21 @@ def _scene(model: Model, joints: list[ModelJoint], proposals: dict[str, Proposal
     specs = {}
     for joint in joints:
         handle, zero = proposals[joint.name].handle, _zero(joint)
-        if not has_shape(model, handle):
-            model = with_bar(model, handle)
         specs[joint.name] = SceneJoint(joint.name, joint.lower, joint.upper, zero, zero, 0, handle)
     scene = Scene(model.name, model, np.eye(4), specs)
     for joint in joints:
         spec = specs[joint.name]
         if is_endless(joint):
             radius = scene.axis(joint.name, {}).lever(scene.grasp_pose(joint.name, {})[:3, 3])
-            spec = replace(spec, lower=0.0, upper=math.pi / (2 if radius > _DOOR_RADIUS else 1))
+            spec = replace(spec, lower=0.0, upper=math.pi / (2 if radius > DOOR_RADIUS else 1))
         min_travel = default_min_travel(model, joint.name, spec.handle, spec.upper - spec.lower)
         specs[joint.name] = replace(spec, min_travel=min_travel)
     return scene
 
 
-def _joint_lines(joint: ModelJoint, spec: SceneJoint, guessed: bool) -> list[str]:
+def _joint_lines(
+    joint: ModelJoint, spec: SceneJoint, guessed: bool, panel: dict[str, float]
+) -> list[str]:
     verb, unit = ("Turns", "rad") if joint.kind == "revolute" else ("Slides", "m")
     remark = f"{verb} from {spec.lower:g} to {spec.upper:g} {unit}."
     body = [f"start: {figure(spec.start)}", f"shut: {figure(spec.shut)}"]
@@ -115,7 +116,7 @@ def _joint_lines(joint: ModelJoint, spec: SceneJoint, guessed: bool) -> list[str
     how = "GUESS: the model shows nothing to hold here." if guessed else "In the frame of `link`."
     handle = spec.handle
     body += scene_text.handle_lines(handle.grasp, handle.width, how, handle.link)
-    return scene_text.joint_lines(joint.name, remark, body)
+    return scene_text.joint_lines(joint.name, remark, body + scene_text.panel_lines(panel))
 
 
 def _reference(urdf: Path, folder: Path) -> str:

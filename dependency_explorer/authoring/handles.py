@@ -64,9 +64,7 @@ class _Furniture:
     def __init__(self, model: Model, start: Positions, opening: Mapping[str, float]) -> None:
         self.model, self.poses = model, model.link_poses(start)
         self.parts = {
-            name: [
-                Part.of(name, shape, self.poses[name]) for shape in link.collisions or link.visuals
-            ]
+            name: [Part.of(name, shape, self.poses[name]) for shape in link.collisions]
             for name, link in model.links.items()
         }
         self.around = Surroundings([part for parts in self.parts.values() for part in parts])

@@ -16,7 +16,7 @@ from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hold import HALF_ROLL
 from dependency_explorer.robot.kinematics import Kinematics
 from dependency_explorer.scene.bounds import bounding_box
-from dependency_explorer.scene.scene import Scene, SceneJoint
+from dependency_explorer.scene.scene import Scene
 
 # Where to try the handles, from the shoulder and in arm lengths; the most comfortable first.
 _AHEAD, _ASIDE, _ABOVE = (0.78, 0.88, 0.68), (0.0, 0.17, -0.17, 0.34, -0.34), (0.1, -0.1, -0.3)
@@ -91,6 +91,7 @@ def _bottom(scene: Scene) -> float:
         bounding_box(shape).moved(poses[name])
         for name, link in scene.model.links.items()
         for shape in link.collisions
+        if not shape.stand_in
     ]
     return min([0.0, *(box.corners()[:, 2].min() for box in boxes)])
 
@@ -102,8 +103,7 @@ def _reachable_shares(scene: Scene, robot: Robot, name: str, offsets: Array) -> 
     rolls = np.array([np.eye(4), HALF_ROLL] * (len(tries) // 2))
     postures = inverse.random_postures(kinematics, robot.home, len(tries), np.random.default_rng(0))
     shares = np.zeros(len(offsets))
-    for step, share in enumerate(np.linspace(0, 1, _STEPS)):
-        position = _towards_open(scene.joints[name], share)
+    for step, position in enumerate(np.linspace(start[name], scene.joints[name].far_limit, _STEPS)):
         targets = scene.grasp_pose(name, start | {name: position}) @ rolls
         targets[:, :3, 3] += offsets[tries]
         postures, reached = inverse.converge(kinematics, targets, postures, 8 if step else 25)
@@ -114,11 +114,6 @@ def _reachable_shares(scene: Scene, robot: Robot, name: str, offsets: Array) -> 
         counts = np.bincount(tries, minlength=len(offsets))
         shares += (0.85 * (counts > 0) + 0.15 * counts / _SEEDS) / _STEPS
     return shares
-
-
-def _towards_open(joint: SceneJoint, share: float) -> float:
-    far = max(joint.upper, joint.lower, key=lambda limit: abs(limit - joint.start))
-    return joint.start + share * (far - joint.start)
 
 
 def _clear_of_arm(scene: Scene, robot: Robot, offsets: Array) -> Iterator[Array]:

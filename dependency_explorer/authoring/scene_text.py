@@ -3,8 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from transforms3d.euler import mat2euler
 from dependency_explorer.arrays import Array
 from dependency_explorer.errors import InputError
 from dependency_explorer.scene.file import VERSION, load_scene
-from dependency_explorer.scene.scene import Scene
+from dependency_explorer.scene.scene import SceneJoint
 from dependency_explorer.yaml_file import read_document
 
 _HEAD = f"""\
@@ -37,7 +36,7 @@ _TAIL = """
 
 # What locks what. Only the simulator reads this.
 # locks:
-#   - {{joint: {joint}, master: {master}, free_between: [[0.5, 0.8]], holds: shut}}
+#   - {{joint: {joint}, master: {master}, free_between: [{free}], holds: shut}}
 """
 
 
@@ -74,13 +73,30 @@ def handle_lines(grasp: Array, width: float, remark: str, link: str | None = Non
     ]
 
 
+def panel_lines(sizes: Mapping[str, float]) -> list[str]:
+    if not sizes:
+        return []
+    listed = ", ".join(f"{key}: {figure(size)}" for key, size in sizes.items())
+    return [f"panel: {{{listed}}}  # GUESS: its size around the handle. Measure it."]
+
+
 def joint_lines(name: str, remark: str, body: Iterable[str]) -> list[str]:
     return [f"{quoted(name)}:  {comment(remark)}", *(f"  {line}" for line in body)]
 
 
-def new_scene(urdf: str | None, pose: Array, joints: Iterable[str], names: list[str]) -> str:
-    """The text of a file. `joints` are the lines of its joints, and `names` their names."""
-    joint, master, *_ = *map(quoted, names), "another_joint"
+def new_scene(
+    urdf: str | None, pose: Array, joints: Iterable[str], known: Sequence[SceneJoint] = ()
+) -> str:
+    """The text of a file. `joints` are lines. Its example of a lock uses two `known` joints."""
+    example = {"joint": "a_joint", "master": "another_joint", "free": "[0.5, 0.8]"}
+    if len(known) > 1:
+        joint, master = known[:2]
+        free = np.linspace(master.start, master.far_limit, 4)[2:]
+        example = {
+            "joint": quoted(joint.name),
+            "master": quoted(master.name),
+            "free": figures(np.sort(free).round(3)),
+        }
     return "".join(
         [
             _HEAD,
@@ -88,7 +104,7 @@ def new_scene(urdf: str | None, pose: Array, joints: Iterable[str], names: list[
             f"{_POSE}{pose_line(pose)}\n",
             _JOINTS,
             *(f"  {line}\n" for line in joints),
-            _TAIL.format(joint=joint, master=master),
+            _TAIL.format(**example),
         ]
     )
 
@@ -111,7 +127,7 @@ def with_joint_lines(file: Path, joint: Iterable[str]) -> str:
     return "".join([*lines[:end], *(f"{indent}{line}\n" for line in joint), *lines[end:]])
 
 
-def save_scene(file: Path, text: str) -> Scene:
+def save_scene(file: Path, text: str) -> None:
     """Replace the file in one step, and only with text that loads. Line endings stay."""
     file = file.resolve()
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -119,7 +135,7 @@ def save_scene(file: Path, text: str) -> Scene:
     draft = file.with_name(f".{file.name}.partial")
     try:
         draft.write_text(text, encoding="utf-8", newline=newline)
-        scene = load_scene(draft)
+        load_scene(draft)
         if file.exists():
             shutil.copymode(file, draft)
         draft.replace(file)
@@ -128,7 +144,6 @@ def save_scene(file: Path, text: str) -> Scene:
         raise InputError(f"{file} was not written: {problem}") from error
     finally:
         draft.unlink(missing_ok=True)
-    return replace(scene, name=file.stem)
 
 
 def _lines(file: Path) -> list[str]:

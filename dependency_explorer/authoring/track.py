@@ -26,8 +26,11 @@ class Track(NamedTuple):
 
 
 def read_track(path: Path) -> Track:
-    table = read_table(path, max_bytes=MAX_BYTES)
-    named = point_columns(table)
+    return track_in(read_table(path, max_bytes=MAX_BYTES))
+
+
+def track_in(table: Table) -> Track:
+    path, named = table.path, point_columns(table)
     first_three = [(index, 1.0) for index in range(3)]
     points = read_points(table, named.get("") or next(iter(named.values()), first_three))
     if len(points) < MIN_POINTS:

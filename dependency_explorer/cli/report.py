@@ -17,4 +17,5 @@ def register(commands: Commands) -> None:
 def _report(args: argparse.Namespace) -> None:
     from dependency_explorer.views.report import write_report
 
-    print(write_report(args.folder.expanduser()))
+    path = args.folder.expanduser()
+    print(write_report(path.parent if path.is_file() else path))

@@ -21,6 +21,7 @@ from dependency_explorer.scene.urdf_writer import model_to_urdf
 Client: TypeAlias = Any  # pybullet_utils.bullet_client.BulletClient, which has no type stubs.
 
 _MAX_LINKS = 127  # PyBullet reports no state for a body with more.
+_STATIC = 2  # Bullet's collision group for what never moves.
 _redirection = threading.RLock()
 
 
@@ -65,6 +66,11 @@ class Body:
         }
         indices = {self.model.joints[name].child: i for name, i in self.joint_index.items()}
         self.link_index = {name: indices.get(carrier[name], -1) for name in model.links}
+        for name, link in model.links.items():
+            # A rough drawer lies inside the obstacle that stands for its carcass, and would jam.
+            if any(shape.stand_in for shape in link.collisions):
+                index = self.link_index[name]
+                client.setCollisionFilterGroupMask(self.id, index, _STATIC, ~_STATIC)
         self._followers = [
             (self.joint_index[joint.name], joint.mimic)
             for joint in model.joints.values()

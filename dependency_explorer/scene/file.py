@@ -10,10 +10,11 @@ from dependency_explorer.geometry import Axis, pose
 from dependency_explorer.paths import find_config
 from dependency_explorer.scene.locks_file import read_secrets
 from dependency_explorer.scene.model import Model, Shape
+from dependency_explorer.scene.panels import lacks_panel, sizes_in
 from dependency_explorer.scene.resources import require_resource
 from dependency_explorer.scene.scene import Handle, Scene, SceneJoint
 from dependency_explorer.scene.secrets import Secrets
-from dependency_explorer.scene.stand_ins import bare_model, has_shape, with_bar, with_joint
+from dependency_explorer.scene.stand_ins import bare_model, solid, with_joint, with_stand_ins
 from dependency_explorer.scene.travel import (
     default_min_travel,
     read_position,
@@ -24,9 +25,10 @@ from dependency_explorer.scene.urdf import MAX_JOINTS, read_model
 from dependency_explorer.yaml_file import Entry, grasp_frame, pose_of, read_document, read_pose
 
 VERSION = 1
-_JOINT_KEYS = "lower upper start shut min_travel force_limit torque_limit"
+_JOINT_KEYS = "lower upper start shut min_travel force_limit torque_limit panel"
+_ALL_KEYS = f"{_JOINT_KEYS} type axis origin rides_on"
 _GRASP_KEYS = "point approach closing width"
-_MAX_WIDTH = 0.3
+_MAX_WIDTH, _MAX_PANEL = 0.3, 3.0
 
 
 def load_scene(name_or_path: str | Path) -> Scene:
@@ -50,23 +52,40 @@ def _scene(top: Entry) -> Scene:
     if urdf := sections.get("urdf"):
         reference = urdf.text()
         with urdf.blamed():
-            model = read_model(require_resource(reference, top.file.parent))
+            model = solid(read_model(require_resource(reference, top.file.parent)))
     entries = sections["joints"].mapping()
     if not 0 < len(entries) <= MAX_JOINTS:
         raise sections["joints"].error(f"list 1 to {MAX_JOINTS} joints, not {len(entries)}")
-    joints = {}
+    joints, shapeless = {}, set()
     for name, entry in entries.items():
         own = name not in model.joints and (not urdf or "type" in entry.mapping())
         model, handle = (_own_joint if own else _urdf_joint)(model, name, entry)
+        if lacks_panel(model, name):
+            shapeless.add(name)
         joints[name] = joint = _scene_joint(model, name, handle, entry)
         if unusable_limits(model.joints[name]):
             limited = replace(model.joints[name], lower=joint.lower, upper=joint.upper)
             model = replace(model, joints={**model.joints, name: limited})
-        if not has_shape(model, handle):
-            model = with_bar(model, handle)
     obstacles = sections["obstacles"].items() if "obstacles" in sections else []
     placement = read_pose(sections.get("pose"))
-    return Scene(top.file.stem, model, placement, joints, tuple(map(_obstacle, obstacles)))
+    scene = Scene(top.file.stem, model, placement, joints, tuple(map(_obstacle, obstacles)))
+    panels = {name: _panel(scene, name, entries[name], name in shapeless) for name in joints}
+    return with_stand_ins(scene, panels)
+
+
+def _panel(scene: Scene, name: str, joint: Entry, shapeless: bool) -> dict[str, float]:
+    entry = joint.fields("handle", _ALL_KEYS).get("panel")
+    if entry is None:
+        return sizes_in(scene, name) if shapeless else {}
+    if entry.is_word("none"):
+        return {}
+    if not (usual := sizes_in(scene, name)):
+        raise entry.error("only a door, a flap or a drawer has a panel; leave it out")
+    given = entry.fields("", " ".join(usual))
+    for size in given.values():
+        if size.positive() > _MAX_PANEL:
+            raise size.error(f"{size.text()} m is too large; give it in metres")
+    return usual | {key: size.number() for key, size in given.items()}
 
 
 def _urdf_joint(model: Model, name: str, entry: Entry) -> tuple[Model, Handle]:
@@ -112,7 +131,7 @@ def _width(entry: Entry) -> float:
 
 def _scene_joint(model: Model, name: str, handle: Handle, entry: Entry) -> SceneJoint:
     joint = model.joints[name]
-    fields = entry.fields("handle", f"{_JOINT_KEYS} type axis origin rides_on")
+    fields = entry.fields("handle", _ALL_KEYS)
     if problem := unusable_limits(joint):
         if "lower" not in fields or "upper" not in fields:
             raise entry.error(f"needs `lower` and `upper`: {problem}")

@@ -15,13 +15,17 @@ Positions = Mapping[str, float]
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """`size` is a box's three edges, (radius, length), (radius,), or a mesh's three scales."""
+    """`size` is a box's three edges, (radius, length), (radius,), or a mesh's three scales.
+
+    A `stand_in` is a rough outline of a part whose real shape is unknown.
+    """
 
     kind: Literal["box", "cylinder", "sphere", "mesh"]
     size: tuple[float, ...]
     origin: Array = field(default_factory=lambda: np.eye(4))
     color: tuple[float, ...] = (0.7, 0.7, 0.7, 1.0)
     mesh: Path | None = None
+    stand_in: bool = False
 
 
 @dataclass(frozen=True, eq=False)

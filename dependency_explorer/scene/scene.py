@@ -35,6 +35,11 @@ class SceneJoint:
     force_limit: float | None = None
     torque_limit: float | None = None
 
+    @property
+    def far_limit(self) -> float:
+        """The limit further from the start."""
+        return max(self.upper, self.lower, key=lambda limit: abs(limit - self.start))
+
     def has_room(self, position: float, sign: float) -> bool:
         """Whether the limits leave room for a real attempt that way."""
         return (

@@ -13,7 +13,6 @@ from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.geometry import pose
 from dependency_explorer.scene.model import Link, Mimic, Model, ModelJoint, Shape
 from dependency_explorer.scene.resources import find_resource
-from dependency_explorer.scene.urdf_writer import model_to_urdf
 from dependency_explorer.scene.xml_file import (
     attribute,
     child,
@@ -22,8 +21,6 @@ from dependency_explorer.scene.xml_file import (
     numbers,
     parse_xml,
 )
-
-__all__ = ["MAX_JOINTS", "model_to_urdf", "parse_model", "read_model"]
 
 MAX_BYTES = 5_000_000
 MAX_LINKS = 1000
@@ -34,6 +31,8 @@ _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "floating", "pla
 
 def read_model(path: str | Path) -> Model:
     path = Path(path)
+    if path.suffix.lower() in (".yaml", ".yml", ".csv", ".log", *_MESH_FORMATS):
+        raise InputError(f"{path} is not a URDF or xacro file")
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     if path.stat().st_size > MAX_BYTES:

@@ -6,7 +6,6 @@ import math
 from contextlib import redirect_stderr
 from pathlib import Path
 from threading import Lock
-from unittest.mock import patch
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -84,6 +83,8 @@ def _parse(text: str | bytes, numbered: bool) -> Element:
 
 
 def _expand_xacro(text: str | bytes, folder: Path | None, file: Path | None) -> str:
+    from unittest.mock import patch  # Slow to import, like xacro.
+
     import xacro
     from xacro import substitution_args
 

@@ -51,11 +51,15 @@ class Table:
             raise InputError(f"{self.path}: {len(found)} columns are named {column!r}; rename them")
         return found[0]
 
+    def place(self, row: int) -> str:
+        """A row's file and line, for a message."""
+        return f"{self.path}, line {self._rows[row].line}"
+
     def error(self, row: int, column: Column, problem: str) -> InputError:
         """The error for a bad cell, naming its file, line and column."""
         index = self.index(column)
         name = repr(self.names[index]) if self.names and self.names[index] else index + 1
-        return InputError(f"{self.path}, line {self._rows[row].line}, column {name}: {problem}")
+        return InputError(f"{self.place(row)}, column {name}: {problem}")
 
     def text(self, column: Column) -> list[str]:
         """The cells of one column, without the spaces around them."""

@@ -1,6 +1,7 @@
-"""A copy of the scene that is only ever posed and photographed, by PyBullet's CPU renderer."""
+"""A copy of the scene that is only ever posed and photographed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -8,10 +9,10 @@ from PIL import Image, ImageDraw
 from dependency_explorer.arrays import Array
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.bounds import bounding_box
-from dependency_explorer.scene.bullet import Body, add_shape, connect
-from dependency_explorer.scene.model import Model, Positions
+from dependency_explorer.scene.model import Model, Positions, Shape
 from dependency_explorer.scene.scene import Scene
-from dependency_explorer.views.camera import FIELD_OF_VIEW, Camera
+from dependency_explorer.views.camera import Camera
+from dependency_explorer.views.layers import Layer, overlay
 from dependency_explorer.views.style import BACKDROP, RULE
 from dependency_explorer.views.travel import hinge_points
 
@@ -20,6 +21,7 @@ ELEVATION = np.radians(20)
 TURNS = np.radians([55, -55, 70, -70, 35, -35, 15, -15, 90, -90, 135, -135, 180])
 TURN_WITHOUT_ARM = np.radians(35)
 GRID = 0.25
+_PANEL_TINT, _HANDLE_TINT = (0.6, 0.7, 0.82, 1.0), (0.3, 0.36, 0.45, 1.0)
 
 
 class Stage:
@@ -29,16 +31,18 @@ class Stage:
         self, scene: Scene, robot: Robot | None, size: tuple[int, int], close_up: bool = False
     ) -> None:
         self._scene, self._robot, self._size = scene, robot, size
-        self._client = connect()
-        self._furniture = Body(self._client, scene.model, scene.pose)
-        self._furniture.set_positions(scene.start)
-        for shape in scene.obstacles:
-            add_shape(self._client, shape)
-        subject = _furniture_points(scene, close_up)
+        moving = _moving_links(scene)
+        model = _tinted(scene.model, moving)
+        self._furniture = Layer(model, scene.pose, moving)
+        self._furniture.place(scene.start)
+        carcass = Layer(model, scene.pose, model.links.keys() - moving, scene.obstacles)
+        self._layers = [carcass, self._furniture]
+        subject = _furniture_points(scene, moving if close_up else model.links)
         if robot:
-            self._arm = Body(self._client, robot.model, robot.base)
+            self._arm = Layer(robot.model, robot.base, robot.model.links)
+            self._layers.append(self._arm)
             home = _arm_positions(robot)
-            self._arm.set_positions(home)
+            self._arm.place(home)
             forearm = robot.model.subtree(robot.model.joints[robot.joints[-4:][0]].child)
             subject += _corners(robot.model, robot.base, forearm, home)
         self.camera = self._best_camera(np.array(subject))
@@ -48,26 +52,14 @@ class Stage:
         self, positions: Positions, arm: Array | None = None, width: float | None = None
     ) -> Image.Image:
         """The arm is at home with its hand open unless `arm` and `width` say otherwise."""
-        self._furniture.set_positions({**self._scene.start, **positions})
+        self._furniture.place({**self._scene.start, **positions})
         if self._robot:
-            self._arm.set_positions(_arm_positions(self._robot, arm, width))
-        camera, client, shape = self.camera, self._client, self._size[::-1]
-        _, _, colors, _, bodies = client.getCameraImage(
-            *self._size,
-            client.computeViewMatrix(camera.eye, camera.eye + camera.pose[:3, 0], (0, 0, 1)),
-            client.computeProjectionMatrixFOV(FIELD_OF_VIEW, camera.aspect, 0.05, 200),
-            lightDirection=camera.pose[:3, :3] @ (-1.0, 0.5, 0.7),
-            lightAmbientCoeff=0.55,
-            lightDiffuseCoeff=0.5,
-            lightSpecularCoeff=0.0,
-            renderer=client.ER_TINY_RENDERER,
-        )
-        solids = Image.fromarray(np.asarray(colors, dtype=np.uint8).reshape(*shape, 4))
-        mask = Image.fromarray(np.reshape(bodies, shape) >= 0)
-        return Image.composite(solids.convert("RGB"), self._backdrop, mask)
+            self._arm.place(_arm_positions(self._robot, arm, width))
+        return overlay(self._backdrop, self.camera, self._layers)
 
     def close(self) -> None:
-        self._client.disconnect()
+        for layer in self._layers:
+            layer.close()
 
     def _best_camera(self, subject: Array) -> Camera:
         """The one that sees the most handles."""
@@ -79,8 +71,8 @@ class Stage:
         turns = TURNS if self._robot else np.append(TURN_WITHOUT_ARM, TURNS)
 
         def handles_seen(camera: Camera) -> int:
-            rays = (self._client.rayTest(camera.eye, end) for end in handles - 0.03 * approaches)
-            return sum(ray[0][0] < 0 for ray in rays)
+            ends = handles - 0.03 * approaches
+            return sum(not any(x.hides(camera.eye, end) for x in self._layers) for end in ends)
 
         azimuths = np.arctan2(front[1], front[0]) + turns
         cameras = (Camera.framing(subject, azimuth, ELEVATION, aspect) for azimuth in azimuths)
@@ -94,13 +86,38 @@ def _arm_positions(robot: Robot, arm: Array | None = None, width: float | None =
     return {**dict(joints), gripper.joint: fingers}
 
 
-def _furniture_points(scene: Scene, only_moving: bool) -> list[Array]:
-    """Points around the furniture, over its whole travel."""
+def _moving_links(scene: Scene) -> set[str]:
+    model = scene.model
+    movers = [
+        joint
+        for joint in model.joints.values()
+        if (joint.mimic.joint if joint.mimic else joint.name) in scene.joints
+    ]
+    return {link for joint in movers for link in model.subtree(joint.child)}
+
+
+def _tinted(model: Model, moving: Iterable[str]) -> Model:
+    """Where a model has no colours, a drawer would vanish against its carcass."""
+
+    def tint(shape: Shape) -> Shape:
+        if shape.color != Shape.color:
+            return shape
+        slender = np.median(bounding_box(shape).half) < 0.03
+        return replace(shape, color=_HANDLE_TINT if slender else _PANEL_TINT)
+
+    links = dict(model.links)
+    for name in moving:
+        shapes = links[name].visuals or links[name].collisions
+        links[name] = replace(links[name], visuals=tuple(map(tint, shapes)))
+    return replace(model, links=links)
+
+
+def _furniture_points(scene: Scene, links: Iterable[str]) -> list[Array]:
+    """Points around these links and every handle, over their whole travel."""
     model, points = scene.model, []
-    moving = {link for name in scene.joints for link in model.subtree(model.joints[name].child)}
     for share in (0.0, 0.5, 1.0):
         positions = {j.name: j.lower + share * (j.upper - j.lower) for j in scene.joints.values()}
-        points += _corners(model, scene.pose, moving if only_moving else model.links, positions)
+        points += _corners(model, scene.pose, links, positions)
         points += [scene.grasp_pose(name, positions)[:3, 3] for name in scene.joints]
     hinges = [name for name in scene.joints if model.joints[name].kind == "revolute"]
     return points + [point for name in hinges for point in hinge_points(scene, name, scene.start)]

@@ -26,6 +26,7 @@ FRAME_RATE = 12.5  # A GIF counts hundredths of a second, and this is eight of t
 SLOWEST_SPEED_UP = 4
 MOST_FRAMES = 360
 LAST_FRAME_SECONDS = 3
+_LINE = 82  # Letters in a caption's second line.
 
 
 class _Moment(NamedTuple):
@@ -117,7 +118,7 @@ class VideoRecorder:
 
 
 def _captioned(picture: Image.Image, caption: str, clock: str, progress: float) -> Image.Image:
-    """The caption's first sentence is its headline."""
+    """The caption's first sentence is its headline. Of a long rest, one more sentence shows."""
     width, top = picture.size
     frame = Image.new("RGB", (width, top + CAPTION_HEIGHT), INK)
     frame.paste(picture)
@@ -131,6 +132,8 @@ def _captioned(picture: Image.Image, caption: str, clock: str, progress: float) 
         font(17, bold=True),
         "ls",
     )
-    pen.text((14, top + 51), textwrap.shorten(rest, 82, placeholder=" …"), RULE, font(14), "ls")
+    if len(rest) > _LINE:
+        rest = "".join(rest.partition(". ")[:2])
+    pen.text((14, top + 51), textwrap.shorten(rest, _LINE, placeholder=" …"), RULE, font(14), "ls")
     pen.text((width - 14, top + 28), clock, RULE, font(12), "rs")
     return frame

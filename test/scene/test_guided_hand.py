@@ -45,21 +45,25 @@ def guided(scene, targets):
     return tracks
 
 
+def saved(file, poses):
+    rows = np.hstack([poses[:, :3, 3], Rotation.from_matrix(poses[:, :3, :3]).as_quat()])
+    np.savetxt(file, rows, header="x y z qx qy qz qw")
+    return file
+
+
 def test_touched_handles_locate_misplaced_furniture(cli, chest, write):
     file = write("scene.yaml", SCENE)
     true = replace(load_scene(file), pose=pose((0.8, -0.26, 0.02), (0, 0, 3.0)))
-    tracks = guided(true, {"lever": 0.2, "door": 0.2})
-    rows = [" ".join(map(str, [name, *poses[0, :3, 3]])) for name, poses in tracks.items()]
-    assert cli("scene", "locate", file, write("p.txt", "\n".join(["joint x y z", *rows])))[0] == 0
+    tracks = guided(true, {"lever": 0.2, "door": 0.8})
+    files = [saved(file.with_name(f"{name}.csv"), poses) for name, poses in tracks.items()]
+    assert cli("scene", "locate", file, *files)[0] == 0
     assert np.allclose(load_scene(file).pose, true.pose, atol=0.005)
 
 
 def test_a_recorded_door_is_fitted_and_then_opened(cli, chest, write, tmp_path):
     true, out = load_scene(write("true.yaml", SCENE)), tmp_path / "fitted.yaml"
     poses = guided(true, {"door": 1.0})["door"]
-    rows = np.hstack([poses[:, :3, 3], Rotation.from_matrix(poses[:, :3, :3]).as_quat()])
-    np.savetxt(tmp_path / "door.csv", rows, header="x y z qx qy qz qw")
-    assert cli("scene", "fit", tmp_path / "door.csv", "-o", out)[0] == 0
+    assert cli("scene", "fit", saved(tmp_path / "door.csv", poses), "-o", out)[0] == 0
     fitted = load_scene(out)
     for angle in (0, 0.5, 1.0):
         found, real = (scene.grasp_pose("door", {"door": angle}) for scene in (fitted, true))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from dependency_explorer.authoring.scene_text import quoted
 from dependency_explorer.bench.speed.scene import kitchen
 from dependency_explorer.manipulation.reach import can_reach, workable_ranges
 from dependency_explorer.robot.file import load_robot
-from dependency_explorer.scene.file import load_scene
+from dependency_explorer.scene.file import load_scene, load_secrets
 from dependency_explorer.scene.urdf import parse_model, read_model
 from dependency_explorer.yaml_file import read_document
 
@@ -94,6 +95,8 @@ def test_a_bare_door_gets_a_scene_that_the_arm_can_work_and_warnings(cli, write,
 def test_a_kitchen_stands_on_the_floor_with_several_handles_in_reach(cli, write, tmp_path):
     assert cli("scene", "init", write("k.urdf", kitchen(40)), "-o", tmp_path / "k.yaml")[0] == 0
     scene, robot = load_scene(tmp_path / "k.yaml"), load_robot("pr2")
+    example = re.sub(r"# (locks:|  - \{joint)", r"\1", (tmp_path / "k.yaml").read_text())
+    assert load_secrets(write("k.yaml", example), 0).locks[0].free_between == ((0.2, 0.3),)
     assert len(scene.joints) == 40
     assert all(joint.handle.link == f"{name}_handle" for name, joint in scene.joints.items())
     assert scene.pose[2, 3] == 0
@@ -121,6 +124,30 @@ def test_limits_that_give_nothing_to_explore_are_named(cli, write, tmp_path, lim
 def test_any_name_survives_being_written(write, name):
     file = write("names.yaml", f"{quoted(name)}: 1")
     assert list(read_document(file, 1).mapping()) == [name]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("check scene.yaml --picture scene.yaml", "name a file that ends in .png"),
+        ("init chest.urdf -o chest.urdf --force", "name a file that ends in .yaml"),
+        ("fit door.csv -o door.csv", "name a file that ends in .yaml"),
+        ("fit door.csv --rides-on drawer", "give -o SCENE too"),
+        ("check chest.urdf", "`scene init` writes such a scene"),
+        ("check door.csv", "makes a scene of a track"),
+        ("init scene.yaml -o new.yaml", "scene.yaml is not a URDF"),
+    ],
+)
+def test_a_file_in_the_wrong_place_is_named_and_kept(
+    cli, chest, write, monkeypatch, words, message
+):
+    files = [chest, write("scene.yaml", "joints:"), write("door.csv", "1,2,3")]
+    before = [file.read_bytes() for file in files]
+    monkeypatch.chdir(chest.parent)
+    code, _, error = cli("scene", *words.split())
+    assert code == 2
+    assert message in error
+    assert [file.read_bytes() for file in files] == before
 
 
 def explored(cli, scene, *options):

@@ -12,7 +12,8 @@ from dependency_explorer.scene.bounds import bounding_box
 from dependency_explorer.scene.bullet import Body, add_shape, connect
 from dependency_explorer.scene.model import Mimic, Shape
 from dependency_explorer.scene.resources import find_resource
-from dependency_explorer.scene.urdf import model_to_urdf, parse_model, read_model
+from dependency_explorer.scene.urdf import parse_model, read_model
+from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 DOOR = """<?xml version="1.0"?>
 <robot name="cupboard">

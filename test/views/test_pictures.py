@@ -11,9 +11,11 @@ from PIL import Image, ImageSequence
 
 from dependency_explorer.errors import Cancelled, InputError, MissingExtraError
 from dependency_explorer.geometry import pose
+from dependency_explorer.scene.bullet import Body
 from dependency_explorer.scene.model import Shape
 from dependency_explorer.views import video
 from dependency_explorer.views.camera import FILL, Camera
+from dependency_explorer.views.layers import Layer
 from dependency_explorer.views.picture import draw_scene
 from dependency_explorer.views.stage import Stage
 from dependency_explorer.views.style import FREE, LINK, shorten
@@ -52,6 +54,21 @@ def test_only_an_annotated_picture_shows_axes_and_travel(cabinet, pr2):
     for color in (LINK, FREE):
         assert not (plain == color).all(axis=2).any()
         assert (annotated[:700] == color).all(axis=2).sum() > 20
+
+
+def test_layers_give_the_picture_of_one_whole_world(cabinet, pr2):
+    with closing(Stage(cabinet, pr2, (160, 120))) as stage:
+        stage.draw({})
+        layered = np.array(stage.draw({"drawer": 0.25}, width=0.0))
+    with closing(Layer(cabinet.model, cabinet.pose, cabinet.model.links)) as whole:
+        Body(whole._client, pr2.model, pr2.base).set_positions(
+            dict(zip(pr2.joints, pr2.home, strict=True))
+        )
+        whole.place({"drawer": 0.25})
+        image, depth = whole.draw(stage.camera, (160, 120))
+    solid = np.isfinite(depth)
+    assert solid.mean() > 0.2
+    assert (layered == np.array(image)).all(axis=2)[solid].mean() > 0.995
 
 
 def test_travel_follows_a_handle_and_circles_a_key(cabinet):

@@ -12,7 +12,7 @@ from dependency_explorer.geometry import pose
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Link, Model, ModelJoint, Shape
-from dependency_explorer.scene.urdf import model_to_urdf
+from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 
 def kitchen(joints: int) -> str:
