@@ -12,7 +12,7 @@ from dependency_explorer.evidence.contact import ContactClassifier
 from dependency_explorer.robot.hardware import ArmState
 from dependency_explorer.runs.knowledge import Knowledge
 from dependency_explorer.runs.local import LocalRun
-from dependency_explorer.runs.options import Options
+from dependency_explorer.runs.options import Options, exit_code
 from dependency_explorer.runs.settings import prepare_run
 from dependency_explorer.runs.words import (
     describe_attempt,
@@ -56,7 +56,7 @@ def explore(options: Options, video: Path | None = None) -> int:
         folder.write_result(result)
         print("", *describe_result(result, settings), sep="\n", flush=True)
     print(f"Report: {write_report(folder.path)}")
-    return options.exit_code(stop_reason)
+    return exit_code(stop_reason, options.open_joint)
 
 
 @contextmanager

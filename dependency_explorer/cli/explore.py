@@ -6,9 +6,7 @@ from pathlib import Path
 
 from dependency_explorer.cli.options import Commands, at_least
 from dependency_explorer.errors import InputError
-from dependency_explorer.runs.options import Options, fresh_folder
-
-_SETTINGS = ("scene", "robot", "strategy", "seed")
+from dependency_explorer.runs.options import INHERITED, Options, fresh_folder
 
 
 def register(commands: Commands) -> None:
@@ -59,13 +57,13 @@ def _options(given: dict) -> Options:
         if "out" not in given:
             raise InputError("--resume needs --out DIR, the folder of the run to go on with")
         stored = RunFolder(given["out"]).settings()
-        for name in (*_SETTINGS, "knowledge"):
+        for name in (*INHERITED, "knowledge"):
             if name in given and not _same(given[name], getattr(stored, name, None)):
                 raise InputError(f"--resume keeps the run's own {name}; leave out --{name}")
     elif "knowledge" in given:
         # The seed draws the simulated locks, so the same furniture needs the same seed.
         earlier = RunFolder(given["knowledge"]).settings()
-        given = {**{name: getattr(earlier, name) for name in _SETTINGS}, **given}
+        given = {**{name: getattr(earlier, name) for name in INHERITED}, **given}
     return Options(**{"out": fresh_folder(), **given})
 
 

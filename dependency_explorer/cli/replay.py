@@ -66,7 +66,8 @@ def _replay(args: argparse.Namespace) -> None:
     folder.create(settings)
     for record in knowledge.records:
         folder.append(record)
-    result = knowledge.result(stop_reason(knowledge, last), last.fault if last else "")
+    reason = stop_reason(knowledge, last, bag.stop_reasons.get(len(knowledge.records)))
+    result = knowledge.result(reason, last.fault if last else "")
     folder.write_result(result)
     print("", *describe_result(result, settings), f"Report: {write_report(folder.path)}", sep="\n")
 

@@ -18,7 +18,7 @@ from dependency_explorer.nodes.base import ExplorerNode, latched
 from dependency_explorer.nodes.replica import Replica
 from dependency_explorer.runs.folder import RunFolder
 from dependency_explorer.runs.knowledge import Knowledge
-from dependency_explorer.runs.options import Options
+from dependency_explorer.runs.options import exit_code
 from dependency_explorer.runs.words import (
     describe_attempt,
     describe_request,
@@ -47,6 +47,7 @@ class ActionSelectionNode(ExplorerNode):
         self._parking = Client(self, Park, topics.PARK)
         self._busy = self.create_publisher(Bool, topics.BUSY, latched())
         self._next = self.create_publisher(msg.Request, topics.NEXT_ATTEMPT, latched())
+        self._findings = self.create_publisher(msg.Finding, topics.FINDING, latched())
         self.create_subscription(String, topics.STOP, self._on_stop, 10)
         self.create_service(Trigger, topics.CONFIRM, self._on_confirm)
         serve_action(self, Explore, topics.EXPLORE, self._refuse, self._take)
@@ -70,9 +71,10 @@ class ActionSelectionNode(ExplorerNode):
             stop_reason, self.fault = "fault", str(error)
         self._next.publish(msg.Request())
         self.finding = self._conclude(stop_reason)
+        self._findings.publish(self.finding)
         self.fault = self.finding.fault
         opening = isinstance(goal.request, OpenJoint.Goal)
-        failed = _exit_code(self.finding, goal.request.joint if opening else None)
+        failed = exit_code(self.finding.stop_reason, goal.request.joint if opening else None)
         goal.end((OpenJoint if opening else Explore).Result(finding=self.finding), not failed)
         self._busy.publish(Bool(data=False))
         self._goal, self.activity = None, "ready for a goal"
@@ -83,7 +85,7 @@ class ActionSelectionNode(ExplorerNode):
         if not (self.finding and self.value("exit_when_done")):
             return 0
         cancelled = self.finding.stop_reason == "cancelled"
-        return 0 if cancelled else _exit_code(self.finding, self.value("open_joint"))
+        return 0 if cancelled else exit_code(self.finding.stop_reason, self.value("open_joint"))
 
     def _send_own_goal(self) -> None:
         if joint := self.value("open_joint"):
@@ -249,7 +251,3 @@ class ActionSelectionNode(ExplorerNode):
                 self.say(line)
             elif line:
                 self.get_logger().info(line)
-
-
-def _exit_code(finding: msg.Finding, open_joint: str | None) -> int:
-    return Options(Path(), open_joint=open_joint).exit_code(finding.stop_reason)

@@ -76,12 +76,17 @@ def serve_action(
     )
 
 
+def count_servers(node: Node, action: str) -> int:
+    return node.count_publishers(f"{action}/_action/status")
+
+
 class Client(ActionClient):
     """`label` names the server in messages."""
 
     def __init__(self, node: Node, action_type: Any, name: str) -> None:
         super().__init__(node, action_type, name)
-        self.label = f"the action server {node.resolve_topic_name(name)}"
+        self.name = node.resolve_topic_name(name)
+        self.label = f"the action server {self.name}"
         self._absent_at = monotonic()
 
     def missing(self) -> str:

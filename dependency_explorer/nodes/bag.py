@@ -10,7 +10,7 @@ from dependency_explorer.nodes import decode, topics
 from dependency_explorer.paths import share_folder
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.readings import Readings
-from dependency_explorer.runs.replay import Event, Sighting
+from dependency_explorer.runs.replay import Event
 
 _PACKAGE = "dependency_explorer_interfaces"
 _HOW_TO_RECORD = "record with `ros2 bag record --all` while the nodes run"
@@ -22,6 +22,7 @@ class Bag:
     Attributes:
         runs: How many such runs the recording holds.
         journal: What the live run observed, by number.
+        stop_reasons: Why its goals ended, by the number of attempts made until then.
     """
 
     def __init__(self, reader: Any, path: Path) -> None:
@@ -44,6 +45,13 @@ class Bag:
             for _, observation in self._messages(topics.JOURNAL)
             if observation.request.run == self._run_id
         }
+        self.stop_reasons: dict[int, str] = {}
+        current = self._run_id if self.runs == 1 else None
+        for topic, message in self._messages(topics.RUN, topics.FINDING):
+            if topic == topics.RUN:  # A finding does not name its run.
+                current = message.id
+            elif current == self._run_id:
+                self.stop_reasons[message.attempts] = message.stop_reason
 
     def robot_description(self) -> str:
         for _, description in self._messages(topics.ROBOT_DESCRIPTION):
@@ -68,8 +76,7 @@ class Bag:
                 if state := sensors[topic](readings, message):
                     yield state
             elif topic == topics.TRACKER:
-                for name, position in zip(message.name, message.position, strict=False):
-                    yield Sighting(name, float(position), decode.seconds(message.header.stamp))
+                yield from decode.sightings(message)
             elif message.request.run == self._run_id:
                 yield decode.attempt(message)
 

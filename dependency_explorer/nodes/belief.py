@@ -8,7 +8,7 @@ from dependency_explorer.nodes import decode, encode, topics
 from dependency_explorer.nodes.base import ExplorerNode, latched
 from dependency_explorer.nodes.replica import JOURNAL_QOS
 from dependency_explorer.runs.knowledge import Knowledge
-from dependency_explorer.runs.options import Options, fresh_folder
+from dependency_explorer.runs.options import INHERITED, Options, fresh_folder
 from dependency_explorer.runs.settings import prepare_run
 
 
@@ -18,7 +18,7 @@ class BeliefNode(ExplorerNode):
             out=(self.path("out") or fresh_folder()).absolute(),
             knowledge=self.path("knowledge"),
             open_joint=self.value("open_joint"),
-            **{name: self.value(name) for name in ("scene", "robot", "strategy", "seed", "resume")},
+            **{name: self.value(name) for name in (*INHERITED, "resume")},
         )
         self._folder, settings = prepare_run(options, None if options.resume else self.load_robot())
         if not options.resume:

@@ -7,6 +7,7 @@ from dependency_explorer.attempts import Attempt, Ending, Record, Request
 from dependency_explorer.robot.hardware import ArmState
 from dependency_explorer.robot.readings import Readings
 from dependency_explorer.runs.folder import Settings, WorkableJoint
+from dependency_explorer.runs.replay import Sighting
 
 # In the order of Observation.msg's constants.
 VERDICTS = (None, True, False)
@@ -29,7 +30,13 @@ def add_joint_state(readings: Readings, message: Any) -> ArmState | None:
 def add_wrench(readings: Readings, message: Any) -> ArmState | None:
     force, torque = message.wrench.force, message.wrench.torque
     wrench = (force.x, force.y, force.z, torque.x, torque.y, torque.z)
-    return readings.add_wrench(seconds(message.header.stamp), wrench)
+    return readings.add_wrench(seconds(message.header.stamp), wrench, message.header.frame_id)
+
+
+def sightings(message: Any) -> list[Sighting]:
+    """A tracker's JointState."""
+    pairs, time = zip(message.name, message.position, strict=False), seconds(message.header.stamp)
+    return [Sighting(name, float(position), time) for name, position in pairs]
 
 
 def settings(run: Any) -> Settings:

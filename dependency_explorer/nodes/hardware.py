@@ -15,7 +15,7 @@ from trajectory_msgs.msg import JointTrajectoryPoint
 from dependency_explorer.arrays import Array
 from dependency_explorer.errors import RobotFault
 from dependency_explorer.nodes import encode, topics
-from dependency_explorer.nodes.actions import Client, SentGoal
+from dependency_explorer.nodes.actions import Client, SentGoal, count_servers
 from dependency_explorer.nodes.base import ExplorerNode
 from dependency_explorer.nodes.sensors import Sensors
 from dependency_explorer.robot.description import Robot
@@ -149,6 +149,8 @@ class RosHardware:
         return self._simulated
 
     def _send(self, client: Client, goal: Any, wants_result: bool) -> SentGoal:
+        if count_servers(self._node, client.name) > 1:
+            raise RobotFault(f"two robots answer to {client.name}, and both would move")
         sent = SentGoal(client, goal, wants_result)
         self._unanswered[sent] = 0.0
         return sent

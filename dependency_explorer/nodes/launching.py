@@ -12,6 +12,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from dependency_explorer.errors import ExplorerError
+from dependency_explorer.nodes.company import checking_for_company
 from dependency_explorer.nodes.main import BEYOND_LOOPBACK, require_ros
 from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
 from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
@@ -56,10 +57,11 @@ def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool)
         values["speed"] = values["speed"] or 1.0
     given = {n: v for n, v in values.items() if n in PARAMETERS and v != PARAMETERS[n].default}
     plan = plan_nodes(given, simulated)
-    # A wrong file is better reported once, here, than by every node.
-    load_scene(plan["arm"]["scene"])
     robot = plan["arm"]["robot"]
-    model = None if needs_description(robot) else load_robot(robot).model
+    with checking_for_company(robot if simulated else None, values["namespace"]):
+        # A wrong file is better reported once, here, than by every node.
+        load_scene(plan["arm"]["scene"])
+        model = None if needs_description(robot) else load_robot(robot).model
     node = partial(Node, namespace=values["namespace"] or None, output="screen")
     nodes = [
         node(

@@ -45,8 +45,8 @@ class PerceptionNode(ExplorerNode):
         self._perceiver.add(state)
 
     def _on_tracker(self, message: JointState) -> None:
-        for name, position in zip(message.name, message.position, strict=False):
-            self._perceiver.track(name, position, decode.seconds(message.header.stamp))
+        for sighting in decode.sightings(message):
+            self._perceiver.track(*sighting)
 
     def _on_attempt(self, attempt: msg.Attempt) -> None:
         self._attempts.append((attempt, monotonic() + _CATCH_UP))

@@ -42,13 +42,12 @@ class Sensors:
         self, node: Node, robot: Robot, on_state: Callable[[ArmState], None], urgent: bool
     ) -> None:
         self.readings, self._on_state = Readings(robot), on_state
-        self._node, self._robot, self._read_at = node, robot, monotonic()
-        self._doubted_frame = ""
+        self._robot, self._read_at = robot, monotonic()
         sources: list[tuple[Any, str, _Add]] = [
             (JointState, robot.joint_states_topic, decode.add_joint_state)
         ]
         if robot.sensor:
-            sources.append((WrenchStamped, robot.sensor.topic, self._add_wrench))
+            sources.append((WrenchStamped, robot.sensor.topic, decode.add_wrench))
         qos, group = (best_effort(20), None) if urgent else (best_effort(4000), _NeverExecuted())
         self._queues = {
             add: node.create_subscription(
@@ -77,16 +76,6 @@ class Sensors:
         if state := add(self.readings, message):
             self._read_at = monotonic()
             self._on_state(state)
-
-    def _add_wrench(self, readings: Readings, message: WrenchStamped) -> ArmState | None:
-        sensor, frame = self._robot.sensor, message.header.frame_id
-        if sensor and frame not in ("", sensor.link, self._doubted_frame):
-            self._doubted_frame = frame
-            self._node.get_logger().warning(
-                f"the wrench is labelled {frame}, but is read in {sensor.link}, as the robot "
-                "file says; unless their axes agree, every force will be wrong"
-            )
-        return decode.add_wrench(readings, message)
 
 
 def _take(queue: Subscription) -> Iterator[Any]:

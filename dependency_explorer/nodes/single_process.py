@@ -11,7 +11,7 @@ from dependency_explorer.errors import Cancelled, RobotFault
 from dependency_explorer.evidence.contact import ContactClassifier
 from dependency_explorer.nodes.main import await_first, node_class, require_ros, ros_session
 from dependency_explorer.nodes.wiring import NODES, plan_nodes, stay_on_loopback
-from dependency_explorer.runs.options import Options
+from dependency_explorer.runs.options import Options, exit_code
 
 
 def explore(options: Options) -> int:
@@ -25,7 +25,7 @@ def explore(options: Options) -> int:
     finding = nodes["action_selection"].finding
     if not (finding and finding.summary):
         raise RobotFault(finding.fault) if finding and finding.fault else Cancelled
-    return options.exit_code(finding.stop_reason)
+    return exit_code(finding.stop_reason, options.open_joint)
 
 
 @contextmanager
@@ -35,7 +35,10 @@ def running(
     """Start a simulation's nodes. On leaving, stop them and raise the first error of any."""
     plan = plan_nodes(arguments, simulated=True)
     stay_on_loopback()
-    classes = {name: node_class(name) for name in plan if name in only and not NODES[name].watches}
+    from dependency_explorer.nodes.company import checking_for_company
+
+    with checking_for_company(plan["simulator"]["robot"]):
+        classes = {n: node_class(n) for n in plan if n in only and not NODES[n].watches}
     errors: list[BaseException] = []
     with ros_session() as stopping, ExitStack() as stack:
         nodes = {

@@ -9,6 +9,7 @@ from typing import Any
 from dependency_explorer.errors import InputError
 from dependency_explorer.nodes.parameters import PARAMETERS
 from dependency_explorer.runs.folder import RunFolder
+from dependency_explorer.runs.options import INHERITED
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def plan_nodes(arguments: Mapping[str, object], simulated: bool) -> dict[str, di
         raise InputError("resume needs `out`, the folder of the run to go on with")
     if source := values["out"] if values["resume"] else values["knowledge"]:
         settings = RunFolder(Path(source).expanduser()).settings()
-        for name in ("scene", "robot", "strategy", "seed"):
+        for name in INHERITED:
             if values["resume"] or name not in arguments:
                 values[name] = getattr(settings, name)
     return {

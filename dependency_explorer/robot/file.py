@@ -25,6 +25,13 @@ def needs_description(name_or_path: str | Path) -> bool:
     return "urdf" not in _sections(find_config("robot", name_or_path))
 
 
+def action_names(name_or_path: str | Path) -> list[str]:
+    """The arm's and the gripper's action, which a file names even if it leaves out the model."""
+    sections = _sections(find_config("robot", name_or_path))
+    parts = (sections[part].mapping() for part in ("controller", "gripper"))
+    return [fields["action"].text() for fields in parts if "action" in fields]
+
+
 def load_robot(name_or_path: str | Path, description: str | None = None) -> Robot:
     """`description` is the URDF text for a file that names no `urdf`."""
     file = find_config("robot", name_or_path)

@@ -9,6 +9,7 @@ import numpy as np
 
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
+from dependency_explorer.robot.wrench import wrench_transforms
 
 CLOCK_JUMP = 2.0  # A stamp this many seconds before its predecessor means a restarted clock.
 _MOST_WAITING = 20_000
@@ -38,7 +39,8 @@ class Readings:
         )
         self._robot = robot
         self._arrivals = count()
-        self._unstamped = False
+        self._to_sensor = wrench_transforms(robot.model, robot.sensor.link) if robot.sensor else {}
+        self._hint = ""  # Why messages that do come are of no use.
         self.clock_jumps = 0
         self._forget()
 
@@ -59,10 +61,17 @@ class Readings:
         ]
         return self._add(time, values)
 
-    def add_wrench(self, time: float, wrench: Sequence[float]) -> ArmState | None:
+    def add_wrench(self, time: float, wrench: Sequence[float], frame: str = "") -> ArmState | None:
         """Take the wrist sensor's force and torque. Returns the reading that they complete."""
-        usable = self._robot.sensor and all(map(isfinite, wrench))
-        return self._add(time, list(zip(self._load_slots, wrench, strict=True)) if usable else [])
+        sensor, frame = self._robot.sensor, frame.removeprefix("/")
+        if not (sensor and all(map(isfinite, wrench))):
+            return None
+        if frame not in ("", sensor.link):
+            if frame not in self._to_sensor:
+                self._hint = f", in a frame that is fixed to {sensor.link}, which {frame} is not"
+                return None
+            wrench = (self._to_sensor[frame] @ wrench).tolist()
+        return self._add(time, list(zip(self._load_slots, wrench, strict=True)))
 
     def stale(self) -> str:
         """What has never come, or lags by more than the robot file allows; empty if nothing."""
@@ -78,8 +87,7 @@ class Readings:
             parts.append(f"joint states on {robot.joint_states_topic}{which}")
         if robot.sensor and "wrench" in late:
             parts.append(f"the wrench on {robot.sensor.topic}")
-        hint = ", with a stamp other than zero: is the clock missing?" if self._unstamped else ""
-        return " and ".join(parts) + hint
+        return " and ".join(parts) + self._hint
 
     def _forget(self) -> None:
         self.newest = self._time = -inf
@@ -92,7 +100,7 @@ class Readings:
         if not values:
             return None
         if time <= 0:
-            self._unstamped = True
+            self._hint = ", with a stamp other than zero: is the clock missing?"
             return None
         if time < self._stamps[values[0][0]] - CLOCK_JUMP:
             self._forget()
@@ -111,7 +119,7 @@ class Readings:
                     self._values[slot], self._value_stamps[slot] = value, stamp
         if reached <= self._time or min(self._value_stamps) < reached - self._robot.stale_after:
             return None
-        self._time, self._unstamped = reached, False
+        self._time, self._hint = reached, ""
         reading, loads = np.array(self._values), self._load_slots
         width = self._values[-1] * self._robot.gripper.width_per_unit
         return ArmState(reached, reading[: loads.start], width, reading[loads.start : loads.stop])

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dependency_explorer.arrays import Array
-from dependency_explorer.geometry import cross
+from dependency_explorer.geometry import cross, skew
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
 from dependency_explorer.robot.kinematics import GRAVITY, Kinematics, mass_moment
+from dependency_explorer.scene.model import Model
 
 # Keeps noise in the joint efforts from blowing up near a singular posture.
 _DAMPING = 1e-4 * np.eye(6)
@@ -53,6 +54,17 @@ class WrenchEstimator:
             return self._kinematics.gravity_efforts(posture)
         gravity = GRAVITY @ (poses @ self._sensor)[:, :3, :3]
         return np.concatenate([self._hand[3] * gravity, cross(self._hand[:3], gravity)], axis=-1)
+
+
+def wrench_transforms(model: Model, link: str) -> dict[str, Array]:
+    """For each frame fixed to `link`, the matrix (6, 6) that takes its wrenches to `link`."""
+    carrier = next((j.child for j in reversed(model.chain(link)) if j.kind != "fixed"), model.root)
+    poses, transforms = model.rigid_with(carrier), {}
+    for name, pose in poses.items():
+        relative = np.linalg.solve(poses[link], pose)
+        transforms[name] = np.kron(np.eye(2), relative[:3, :3])
+        transforms[name][3:, :3] = skew(relative[:3, 3]) @ relative[:3, :3]
+    return transforms
 
 
 def _stack(states: Sequence[ArmState]) -> tuple[Array, Array]:

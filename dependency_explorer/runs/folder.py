@@ -117,7 +117,7 @@ class RunFolder:
             raise ExplorerError(f"cannot write {self.journal}: {error.strerror}") from error
 
     def write_result(self, result: dict[str, Any]) -> None:
-        self._replace("result.json", result, indent=2)
+        self._replace("result.json", result)
 
     def result(self) -> dict[str, Any] | None:
         """The last result written, or None if the run never got that far."""
@@ -137,11 +137,11 @@ class RunFolder:
             return data[:start]
         return data
 
-    def _replace(self, name: str, data: dict[str, Any], indent: int = 2) -> None:
+    def _replace(self, name: str, data: dict[str, Any]) -> None:
         target, draft = self.path / name, self.path / f".{name}.partial"
         try:
             with draft.open("wb") as file:
-                file.write(_dump(data, indent))
+                file.write(_dump(data, indent=2))
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+INHERITED = ("scene", "robot", "strategy", "seed")  # What a run takes from the one it goes on from.
 _FAILURES = ("fault", "lost_joint")
 
 
@@ -28,9 +29,9 @@ class Options:
     classifier: Path | None = None
     max_attempts: int | None = None
 
-    def exit_code(self, stop_reason: str | None) -> int:
-        """Zero for a run that ended with a finding, or with the wanted joint open."""
-        if stop_reason == "cancelled":
-            return 130
-        failed = stop_reason != "opened" if self.open_joint else stop_reason in _FAILURES
-        return int(failed)
+
+def exit_code(stop_reason: str, open_joint: str | None) -> int:
+    """Zero for a run that ended with a finding, or with the wanted joint open."""
+    if stop_reason == "cancelled":
+        return 130
+    return int(stop_reason != "opened" if open_joint else stop_reason in _FAILURES)

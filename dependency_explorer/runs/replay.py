@@ -53,10 +53,12 @@ def replay(
         yield Replayed(journal[count], None)
 
 
-def stop_reason(knowledge: Knowledge, last: Attempt | None) -> str | None:
-    """Why the run would have stopped here. A goal's own joint and budget are not recorded."""
+def stop_reason(knowledge: Knowledge, last: Attempt | None, live: str | None) -> str | None:
+    """Why the run stops here. Only the `live` reason tells of a goal's own joint or budget."""
     if last and last.ending is Ending.INTERRUPTED:
         return "fault" if last.fault else "cancelled"
+    if live in ("opened", "budget", "cancelled"):
+        return live
     return "unfinished" if knowledge.next_request() else knowledge.stop_reason
 
 

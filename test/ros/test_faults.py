@@ -8,10 +8,12 @@ import pytest
 pytest.importorskip("dependency_explorer_interfaces", reason="needs ROS 2: use ./run test")
 
 from action_msgs.msg import GoalStatus
+from control_msgs.action import FollowJointTrajectory
 from dependency_explorer_interfaces.action import ActuateJoint
 
 from dependency_explorer.attempts import Request
 from dependency_explorer.nodes import encode, topics
+from dependency_explorer.nodes.actions import serve_action
 
 
 def pull(system, number=1, run=1, **changes):
@@ -68,6 +70,24 @@ def test_without_a_clock_or_a_controller_nothing_moves(system, flaw, changes, re
     assert (status, result.attempt.ending) == (GoalStatus.STATUS_ABORTED, "")
     assert reason in result.attempt.fault
     assert not system.truth()[2].any()
+
+
+def test_a_simulation_refuses_to_start_beside_a_robot_with_the_same_names(system):
+    system.start("simulator")
+    system.let_pass(0.1)
+    system.explore_command()
+    assert system.exit_code("explore") == 1
+    assert "already serves /r_arm_controller/follow_joint_trajectory" in system.log("explore")
+    assert not system.truth()[2].any() and not system.out.exists()
+
+
+@pytest.mark.slow
+def test_no_goal_goes_to_a_name_that_two_robots_share(system):
+    name, goals = "r_arm_controller/follow_joint_trajectory", []
+    serve_action(system.node, FollowJointTrajectory, name, lambda _: "", goals.append)
+    system.start("simulator", "arm")
+    assert "two robots answer" in system.outcome(pull(system))[1].attempt.fault
+    assert not goals and not system.truth()[2].any()
 
 
 @pytest.mark.slow

@@ -97,6 +97,21 @@ def test_a_repeated_or_late_message_makes_no_reading(late):
     assert add_all(readings, PR2, late) is None
 
 
+def test_a_wrench_in_another_frame_of_the_hand_is_moved_to_the_sensor():
+    readings = Readings(PR2)
+    add_all(readings, PR2, 1.0, wrench=False)
+    state = readings.add_wrench(1.0, WRENCH, "/r_gripper_tool_frame")  # 0.13 m further along x
+    assert state.load == pytest.approx([1.0, 2.0, 3.0, 0.1, 0.2 - 0.13 * 3, 0.3 + 0.13 * 2])
+
+
+@pytest.mark.parametrize("frame", ["base_link", "r_gripper_l_finger_link", "ft_frame"])
+def test_a_wrench_in_any_other_frame_is_not_used(frame):
+    readings = Readings(PR2)
+    add_all(readings, PR2, 1.0, wrench=False)
+    assert readings.add_wrench(1.0, WRENCH, frame) is None
+    assert f"fixed to r_wrist_sensor_link, which {frame} is not" in readings.stale()
+
+
 def test_stamps_of_zero_point_to_the_clock():
     readings = Readings(PR2)
     assert add_all(readings, PR2, 0.0) is None

@@ -33,6 +33,7 @@ def record(ros, robot="pr2", max_attempts=0):
     from dependency_explorer.nodes.base import latched
 
     kinds = {topics.RUN: msg.Run, topics.ATTEMPT: msg.Attempt, topics.JOURNAL: msg.Observation}
+    kinds[topics.FINDING] = msg.Finding
     recording = Recording(RunFolder(ros.out), {}, [])
 
     def keep(topic, data):
@@ -49,6 +50,7 @@ def record(ros, robot="pr2", max_attempts=0):
     ros.rest(1.0)  # For the other subscriptions to be matched too.
     ros.outcome(ros.explore(max_attempts=max_attempts))
     count = len(ros.records())
+    ros.until(lambda: topics.FINDING in recording.types)
     ros.until(lambda: sum(topic == topics.JOURNAL for topic, _ in recording.messages) == count)
     ros.rest(0.5)
     return recording
@@ -75,7 +77,7 @@ def replayed(bag, out, *options):
 def assert_same_finding(again, live):
     assert again.settings() == live.settings()
     assert again.records() == live.records()
-    assert {**again.result(), "stop_reason": ""} == {**live.result(), "stop_reason": ""}
+    assert again.result() == live.result()
 
 
 @pytest.fixture(scope="module")
@@ -207,4 +209,4 @@ def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
     bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
     again = replayed(bag, tmp_path / "out")
     assert_same_finding(again, recording.live)
-    assert again.result()["stop_reason"] == recording.live.result()["stop_reason"] == "sure"
+    assert again.result()["stop_reason"] == "sure"
