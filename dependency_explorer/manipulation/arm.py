@@ -106,7 +106,7 @@ class Arm:
             if grasps(joint.handle, driver.state.width)
             and (offset := self._offset(driver, name, positions))
         ]
-        return min(held, key=lambda pair: abs(pair[1].travel), default=(None, Offset(0.0, False)))
+        return min(held, key=lambda pair: abs(pair[1].travel), default=(None, Offset()))
 
     def _offset(self, driver: Driver, name: str, positions: Positions) -> Offset | None:
         hand = self._planner.kinematics.tool_pose(driver.state.position)

@@ -100,20 +100,24 @@ def has_slipped(width: Array | float, grasped_width: float) -> Array:
 
 
 class Offset(NamedTuple):
-    """`is_displaced` if placing errors cannot explain the `travel`."""
+    """How far a joint stands from where it was thought to, going by the hand on its handle.
 
-    travel: float
-    is_displaced: bool
+    Attributes:
+        apparent: What the hand's pose shows.
+        travel: What to believe of that. A knob stands as the fingers do, since closing lines the
+            two up; on any other joint, a small difference is the scene's error.
+        is_displaced: Whether placing errors cannot explain it.
+    """
+
+    apparent: float = 0.0
+    travel: float = 0.0
+    is_displaced: bool = False
 
 
 def handle_offset(
     robot: Robot, scene: Scene, name: str, at: Positions, hand: Array
 ) -> Offset | None:
-    """How far the joint stands from `at`, if `hand` is on its handle.
-
-    None if the hand is somewhere else. A knob stands as the fingers do, since closing lines the
-    two up; on any other joint, a small difference is the scene's error.
-    """
+    """From the position in `at`; None if `hand` is not on the joint's handle."""
     hold, joint = Hold.of(robot, scene, name, at), scene.joints[name]
     tolerance = TURNING_ERROR if hold.is_knob else PLACING_ERROR / hold.lever
     offsets = []
@@ -130,4 +134,4 @@ def handle_offset(
         return None
     offset = min(offsets, key=abs)
     is_large = abs(offset) >= tolerance
-    return Offset(offset if is_large or hold.is_knob else 0.0, is_large)
+    return Offset(offset, offset if is_large or hold.is_knob else 0.0, is_large)

@@ -2,7 +2,9 @@
 
 import signal
 
+import numpy as np
 import pytest
+import yaml
 
 pytest.importorskip("dependency_explorer_interfaces", reason="needs ROS 2: use ./run test")
 
@@ -13,10 +15,12 @@ from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
 
 from dependency_explorer.nodes import decode, topics
 from dependency_explorer.nodes.base import latched
-from dependency_explorer.paths import share_folder
+from dependency_explorer.nodes.wiring import NODES
+from dependency_explorer.paths import find_config, share_folder
 
 
 def test_the_nodes_find_the_lock_after_a_cancel_in_mid_pull(system):
@@ -144,3 +148,19 @@ def test_a_robot_in_real_time_with_its_model_on_a_topic_moves_only_when_confirme
     assert [(record.joint, record.moved) for record in system.records()] == [("drawer", False)]
     assert not system.call(Trigger, topics.CONFIRM).success
     system.assert_force_stayed_safe()
+
+
+@pytest.mark.slow
+def test_rviz_sees_the_drawer_follow_the_hand(system, tmp_path):
+    scene = tmp_path / "unlocked.yaml"
+    sections = yaml.safe_load(find_config("scene", "cabinet").read_text())
+    urdf = str(share_folder() / "urdf" / "cabinet.urdf")
+    joints = {"drawer": sections["joints"]["drawer"]}
+    scene.write_text(yaml.safe_dump({**sections, "urdf": urdf, "joints": joints, "locks": []}))
+    arrays = system.listen(MarkerArray, topics.MARKERS)
+    system.start(*NODES, scene=scene, speed=3, autostart=True)
+    system.until(system.records)
+    names = [m for array in arrays for m in array.markers if m.ns == "names"]
+    drawn_out = np.array([names[0].pose.position.x - m.pose.position.x for m in names])
+    assert ((drawn_out > 0.03) & (drawn_out < 0.22)).sum() >= 2
+    assert (np.diff(drawn_out) > -0.005).all() and drawn_out.max() < 0.26
