@@ -11,7 +11,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.geometry import pose
 from dependency_explorer.manipulation import inverse
 from dependency_explorer.manipulation.collisions import Collisions
-from dependency_explorer.manipulation.reach import workable_ranges
+from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hold import HALF_ROLL
 from dependency_explorer.robot.kinematics import Kinematics
@@ -23,7 +23,8 @@ _AHEAD, _ASIDE, _ABOVE = (0.78, 0.88, 0.68), (0.0, 0.17, -0.17, 0.34, -0.34), (0
 _SEEDS, _STEPS = 10, 8
 _CLUSTER = 0.6  # m from the middle handle. Those further off are seldom within reach.
 _MOST_SAMPLED, _MOST_PLANNED, _PLANS = 6, 4, 3
-_GOOD_ENOUGH = 0.85
+# The planner stops at the first grasp that makes a stroke, but tries all for one that none makes.
+_FAIR_STROKE, _GOOD_ENOUGH = 0.7, 0.93
 
 
 def propose_pose(scene: Scene, robot: Robot, front: Array) -> Array:
@@ -126,9 +127,11 @@ def _clear_of_arm(scene: Scene, robot: Robot, offsets: Array) -> Iterator[Array]
 
 
 def _workable_share(scene: Scene, robot: Robot) -> float:
-    """Half for being able to work a joint at all, and half for how much of its range."""
-    shares = []
-    for name, found in workable_ranges(robot, scene).items():
-        whole = scene.joints[name].upper - scene.joints[name].lower
-        shares.append(0.0 if isinstance(found, str) else 0.5 + 0.5 * (found[1] - found[0]) / whole)
+    """Half for being able to work a joint at all, and half for how much of a fair stroke."""
+    planner, shares = Planner(robot, scene), []
+    with closing(planner.collisions):
+        for name, joint in scene.joints.items():
+            wanted = _FAIR_STROKE * (joint.far_limit - joint.start)
+            grasp = next(planner.grasps(name, scene.start, wanted, robot.home), None)
+            shares.append(0.5 + 0.5 * grasp.travel / wanted if grasp else 0.0)
     return float(np.mean(shares))

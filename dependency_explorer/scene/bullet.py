@@ -80,12 +80,13 @@ class Body:
 
     def set_positions(self, positions: Positions) -> None:
         """Put these joints, and those that mimic them, in place at once."""
-        reset = self.client.resetJointState
-        for name, position in positions.items():
-            reset(self.id, self.joint_index[name], position)
+        targets = {self.joint_index[name]: position for name, position in positions.items()}
         for index, mimic in self._followers:
             if mimic.joint in positions:
-                reset(self.id, index, mimic.multiplier * positions[mimic.joint] + mimic.offset)
+                targets[index] = mimic.multiplier * positions[mimic.joint] + mimic.offset
+        if targets:  # In one call, since each call places all the links again.
+            values, at_rest = [[value] for value in targets.values()], [[0.0]] * len(targets)
+            self.client.resetJointStatesMultiDof(self.id, list(targets), values, at_rest)
 
 
 def add_shape(client: Client, shape: Shape) -> int:

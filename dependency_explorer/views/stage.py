@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from dependency_explorer.arrays import Array
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.bounds import bounding_box
+from dependency_explorer.scene.bullet import connect
 from dependency_explorer.scene.model import Model, Positions, Shape
 from dependency_explorer.scene.scene import Scene
 from dependency_explorer.views.camera import Camera
@@ -31,15 +32,16 @@ class Stage:
         self, scene: Scene, robot: Robot | None, size: tuple[int, int], close_up: bool = False
     ) -> None:
         self._scene, self._robot, self._size = scene, robot, size
+        self._client = client = connect()
         moving = _moving_links(scene)
         model = _tinted(scene.model, moving)
-        self._furniture = Layer(model, scene.pose, moving)
+        self._furniture = Layer(client, model, scene.pose, moving)
         self._furniture.place(scene.start)
-        carcass = Layer(model, scene.pose, model.links.keys() - moving, scene.obstacles)
+        carcass = Layer(client, model, scene.pose, model.links.keys() - moving, scene.obstacles)
         self._layers = [carcass, self._furniture]
         subject = _furniture_points(scene, moving if close_up else model.links)
         if robot:
-            self._arm = Layer(robot.model, robot.base, robot.model.links)
+            self._arm = Layer(client, robot.model, robot.base, robot.model.links)
             self._layers.append(self._arm)
             home = _arm_positions(robot)
             self._arm.place(home)
@@ -55,11 +57,10 @@ class Stage:
         self._furniture.place({**self._scene.start, **positions})
         if self._robot:
             self._arm.place(_arm_positions(self._robot, arm, width))
-        return overlay(self._backdrop, self.camera, self._layers)
+        return overlay(self._client, self._layers, self.camera, self._backdrop)
 
     def close(self) -> None:
-        for layer in self._layers:
-            layer.close()
+        self._client.disconnect()
 
     def _best_camera(self, subject: Array) -> Camera:
         """The one that sees the most handles."""
@@ -71,8 +72,8 @@ class Stage:
         turns = TURNS if self._robot else np.append(TURN_WITHOUT_ARM, TURNS)
 
         def handles_seen(camera: Camera) -> int:
-            ends = handles - 0.03 * approaches
-            return sum(not any(x.hides(camera.eye, end) for x in self._layers) for end in ends)
+            rays = (self._client.rayTest(camera.eye, end) for end in handles - 0.03 * approaches)
+            return sum(ray[0][0] < 0 for ray in rays)
 
         azimuths = np.arctan2(front[1], front[0]) + turns
         cameras = (Camera.framing(subject, azimuth, ELEVATION, aspect) for azimuth in azimuths)

@@ -11,11 +11,11 @@ from PIL import Image, ImageSequence
 
 from dependency_explorer.errors import Cancelled, InputError, MissingExtraError
 from dependency_explorer.geometry import pose
-from dependency_explorer.scene.bullet import Body
+from dependency_explorer.scene.bullet import Body, connect
 from dependency_explorer.scene.model import Shape
 from dependency_explorer.views import video
 from dependency_explorer.views.camera import FILL, Camera
-from dependency_explorer.views.layers import Layer
+from dependency_explorer.views.layers import render
 from dependency_explorer.views.picture import draw_scene
 from dependency_explorer.views.stage import Stage
 from dependency_explorer.views.style import FREE, LINK, shorten
@@ -60,12 +60,11 @@ def test_layers_give_the_picture_of_one_whole_world(cabinet, pr2):
     with closing(Stage(cabinet, pr2, (160, 120))) as stage:
         stage.draw({})
         layered = np.array(stage.draw({"drawer": 0.25}, width=0.0))
-    with closing(Layer(cabinet.model, cabinet.pose, cabinet.model.links)) as whole:
-        Body(whole._client, pr2.model, pr2.base).set_positions(
-            dict(zip(pr2.joints, pr2.home, strict=True))
-        )
-        whole.place({"drawer": 0.25})
-        image, depth = whole.draw(stage.camera, (160, 120))
+    client = connect()
+    Body(client, pr2.model, pr2.base).set_positions(dict(zip(pr2.joints, pr2.home, strict=True)))
+    Body(client, cabinet.model, cabinet.pose).set_positions({"drawer": 0.25})
+    image, depth = render(client, stage.camera, (160, 120))
+    client.disconnect()
     solid = np.isfinite(depth)
     assert solid.mean() > 0.2
     assert (layered == np.array(image)).all(axis=2)[solid].mean() > 0.995

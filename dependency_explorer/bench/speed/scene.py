@@ -1,17 +1,22 @@
 """Reading, drafting, checking and fitting scenes."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from dependency_explorer.authoring.fit import fit_joint
 from dependency_explorer.authoring.from_urdf import draft_scene
 from dependency_explorer.authoring.track import read_track
-from dependency_explorer.bench.speed.harness import Case, Timed, command
+from dependency_explorer.bench.speed import _plain
+from dependency_explorer.bench.speed.harness import Case, Peer, Timed, command
 from dependency_explorer.geometry import pose
 from dependency_explorer.robot.file import load_robot
+from dependency_explorer.scene.bullet import connect
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Link, Model, ModelJoint, Shape
+from dependency_explorer.scene.repair import with_inertia
 from dependency_explorer.scene.urdf_writer import model_to_urdf
 
 
@@ -41,7 +46,8 @@ def kitchen(joints: int) -> str:
             add(f"{name}_handle", name, (0.05, 0, 0), (0.012, 0.14, 0.012), (0, 0, 0))
         add(f"{name}_post", f"{name}_handle", (-0.02, 0, 0), (0.04, 0.008, 0.008), (0, 0, 0))
     named = {link.name: link for link in links}
-    return model_to_urdf(Model("kitchen", "floor", named, {part.name: part for part in parts}))
+    model = Model("kitchen", "floor", named, {part.name: part for part in parts})
+    return model_to_urdf(with_inertia(model))
 
 
 def _urdf(joints: int) -> Path:
@@ -85,10 +91,38 @@ def _fit_command(points: int) -> Timed:
     return command("scene", "fit", _track(points), "--json")
 
 
+def _plain_init(joints: int) -> Timed:
+    return _plain.script(_plain.load, _urdf(joints))
+
+
+def _plain_check(joints: int) -> Timed:
+    Path("arm.urdf").write_text(model_to_urdf(load_robot("pr2").model))
+    return _plain.script(_plain.photograph, _urdf(joints), "arm.urdf")
+
+
+def _plain_load(joints: int) -> Timed:
+    file, client = _scene(joints), connect()
+
+    def load() -> None:
+        client.removeBody(client.loadURDF(yaml.safe_load(file.read_text())["urdf"]))
+
+    return load
+
+
+def _plain_fit(points: int) -> Timed:
+    return partial(_plain.fit, str(_track(points)))
+
+
+def _plain_fit_command(points: int) -> Timed:
+    return _plain.script(_plain.fit, _track(points))
+
+
+_JOINTS, _POINTS = ((4, 40), "joints"), ((3_000, 30_000), "points")
 CASES = [
-    Case("init", "command", _init, (4, 40), "joints"),
-    Case("check", "command", _check, (4, 40), "joints"),
-    Case("load_scene", "Python", _load, (4, 40), "joints"),
-    Case("fit", "Python", _fit, (3_000, 30_000), "points"),
-    Case("fit", "command", _fit_command, (3_000, 30_000), "points"),
+    # Nothing else proposes handles or plans strokes, so these two baselines are floors.
+    Case("init", "command", _init, *_JOINTS, Peer("only loading it in PyBullet", _plain_init)),
+    Case("check", "command", _check, *_JOINTS, Peer("only a PyBullet picture", _plain_check)),
+    Case("load_scene", "Python", _load, *_JOINTS, Peer("PyYAML and PyBullet", _plain_load)),
+    Case("fit", "Python", _fit, *_POINTS, Peer("SciPy least_squares", _plain_fit)),
+    Case("fit", "command", _fit_command, *_POINTS, Peer("SciPy least_squares", _plain_fit_command)),
 ]

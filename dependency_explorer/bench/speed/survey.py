@@ -13,7 +13,7 @@ from dependency_explorer.bench.output import format_table, write_csv
 from dependency_explorer.bench.speed.harness import Case, Measurement, measure
 from dependency_explorer.errors import ExplorerError, unknown_name
 
-_NOT_AREAS = {"harness", "survey"}
+_NOT_AREAS = {"_plain", "harness", "survey"}
 
 
 class Row(NamedTuple):
