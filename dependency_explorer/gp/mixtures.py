@@ -20,7 +20,7 @@ from dependency_explorer.arrays import Array
 _CUTS = np.array([-7.0, -4.0, -2.0, 0.0, 2.0, 4.0, 7.0])
 _NODES, _NODE_WEIGHTS = leggauss(5)
 _NEGLIGIBLE = 1e-8  # a weight, against the runner-up's
-_BLOCK = 1 << 16  # values of the integrand held at once
+_BLOCK = 1 << 15  # values of the integrand held at once; more spend their time on page faults
 
 
 class Mixtures:

@@ -45,8 +45,8 @@ def run_experiment(task: Task, title: str, plan: RunPlan) -> None:
         print(f"\n{_summary(measure, by_strategy)}")
     if misfits := sum(run["misfit"] for run in runs):
         print(
-            f"\nIn {misfits} of the runs no kernel fitted the labels, which may be noisier than "
-            "assumed.\nThere a low entropy shows only which kernel is the least bad."
+            f"\nIn {misfits} of the runs no kernel fitted the labels that some strategy asked for."
+            "\nThere a low entropy shows only which kernel is the least bad."
         )
     print(f"\nWrote curves.csv, differences.csv and figure.png to {plan.out}")
 
@@ -56,15 +56,11 @@ def run_strategies(task: Task, seed: int) -> dict[str, Any]:
     problem = task.draw(seed)
     # The summary counts them. `catch_warnings` would not be safe in a Dask worker's threads.
     warnings.filterwarnings("ignore", category=MisfitWarning, module=__name__)
-    run: dict[str, Any] = {"misfit": False}
-    for strategy in STRATEGIES:
-        selector = _selector(problem, strategy, seed + 1)
-        run[strategy] = list(_query(problem, selector))
-        run["misfit"] |= selector.misfit
-    return run
+    curves, misfits = zip(*(_query(problem, name, seed + 1) for name in STRATEGIES), strict=True)
+    return {**dict(zip(STRATEGIES, curves, strict=True)), "misfit": any(misfits)}
 
 
-def _selector(problem: Problem, strategy: str, seed: int) -> KernelSelector:
+def _query(problem: Problem, strategy: str, seed: int) -> tuple[list[tuple], bool]:
     selector = KernelSelector(
         problem.kernels,
         problem.points,
@@ -76,16 +72,14 @@ def _selector(problem: Problem, strategy: str, seed: int) -> KernelSelector:
         alpha=problem.alpha,
     )
     selector.skip(*range(len(problem.targets)))
-    return selector
-
-
-def _query(problem: Problem, selector: KernelSelector) -> Iterator[tuple]:
+    curve = []
     for _ in range(min(QUERIES, len(problem.points) - len(problem.targets))):
         index = selector.ask()
         selector.tell(index, problem.labels[index])
         posterior = selector.posterior
         p_true = None if problem.true_kernel is None else posterior[problem.true_kernel]
-        yield entr(posterior).sum(), p_true, problem.error(selector.predict())
+        curve.append((entr(posterior).sum(), p_true, problem.error(selector.predict())))
+    return curve, selector.misfit
 
 
 def _curves(runs: list[dict[str, Any]]) -> Curves:

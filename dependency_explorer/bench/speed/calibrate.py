@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from contextlib import redirect_stderr
 from functools import partial
+from io import StringIO
 
 import numpy as np
 
@@ -47,7 +49,13 @@ def in_simulation(attempts: int) -> Timed:
 
 
 def attempts_alone(attempts: int) -> Timed:
-    return partial(simulate_examples, plan_settings("cabinet", "pr2", "maxce", 0), attempts, 1)
+    settings = plan_settings("cabinet", "pr2", "maxce", 0)
+
+    def simulate() -> None:
+        with redirect_stderr(StringIO()):  # its progress bar would garble the survey's
+            simulate_examples(settings, attempts, jobs=1)
+
+    return simulate
 
 
 _LOGISTIC = Peer("a scikit-learn script", from_a_script)
