@@ -104,9 +104,8 @@ class Entry:
         return str(self.node.value)
 
     def choice(self, kind: str, valid: Collection[str]) -> str:
-        if self.text() not in valid:
-            raise self.error(unknown_name(kind, self.text(), valid))
-        return self.text()
+        with self.blamed():
+            return known_name(kind, self.text(), valid)
 
     def number(self) -> float:
         text = self.text()
@@ -134,6 +133,16 @@ class Entry:
         if np.linalg.norm(vector) < 1e-9:
             raise self.error("a direction cannot be all zeros")
         return vector / np.linalg.norm(vector)
+
+
+def known_name(kind: str, name: str, valid: Collection[str]) -> str:
+    """The valid name that is meant. Letter case may differ, where that leaves no doubt."""
+    if name in valid:
+        return name
+    meant = [other for other in valid if other.casefold() == name.casefold()]
+    if len(meant) != 1:
+        raise unknown_name(kind, name, valid)
+    return meant[0]
 
 
 def read_document(file: Path, version: int) -> Entry:

@@ -14,6 +14,7 @@ from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.scene.scene import Scene
 from dependency_explorer.tables import Table, read_table
 from dependency_explorer.tables.cells import number
+from dependency_explorer.yaml_file import known_name
 
 _MOST_ROWS = 1000
 _COLUMNS = "x, y, z for the touched point, and either joint or model_x, model_y, model_z"
@@ -61,8 +62,10 @@ def _listed(table: Table, scene: Scene) -> list[Touch]:
 
 
 def _handle(table: Table, row: int, scene: Scene, name: str, cell: str) -> Array:
-    if name not in scene.joints:
-        raise table.error(row, "joint", str(unknown_name("joint", name, scene.joints)))
+    try:
+        name = known_name("joint", name, scene.joints)
+    except InputError as error:
+        raise table.error(row, "joint", str(error)) from error
     joint = scene.joints[name]
     position, slack = number(cell) if cell else joint.start, joint.min_travel
     if position is None or not joint.lower - slack <= position <= joint.upper + slack:
@@ -73,10 +76,11 @@ def _handle(table: Table, row: int, scene: Scene, name: str, cell: str) -> Array
 
 def _recorded(table: Table, scene: Scene) -> list[Touch]:
     """Where the hand began and, if it moved the handle, its middle and furthest points."""
-    path, name = table.path, table.path.stem
-    if name not in scene.joints:
-        problem = unknown_name("joint", name, scene.joints)
-        raise InputError(f"{path}: name a recording after its joint: {problem}")
+    path = table.path
+    try:
+        name = known_name("joint", path.stem, scene.joints)
+    except InputError as error:
+        raise InputError(f"{path}: name a recording after its joint: {error}") from error
     track, joint = track_in(table), scene.joints[name]
     if track.quaternions is None:
         raise InputError(f"{path}: needs the hand's qx, qy, qz and qw")

@@ -197,3 +197,9 @@ def test_a_faulty_robot_file_is_refused(panda, write, old, new, message):
 def test_a_wide_door_need_move_only_a_few_centimetres(write):
     wide = FITTED.replace("[0.8, 0.1, 0.9]", "[0.8, 0.75, 0.9]")
     assert load_scene(write("scene.yaml", wide)).joints["on"].min_travel == pytest.approx(0.04)
+
+
+def test_a_choice_may_be_in_any_letter_case(scene_file):
+    text = FITTED.replace("revolute", "Revolute").replace("rides_on: drawer", "rides_on: DRAWER")
+    joint = load_scene(scene_file(text)).model.joints["on"]
+    assert (joint.kind, joint.parent) == ("revolute", "drawer")

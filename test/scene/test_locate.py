@@ -103,7 +103,7 @@ def test_recordings_give_the_pose(cli, chest, write, moves):
 @pytest.mark.parametrize(
     ("positions", "stem", "message"),
     [
-        ((0.3, 0), "drawer", "begin with the joint at its `start`"),
+        ((0.3, 0), "Drawer", "begin with the joint at its `start`"),
         ((0, 0.4), "drawer", "mm, but the scene gives 'drawer' only 300 mm"),
         ((0, 0.3), "drawr", "name a recording after its joint: unknown joint 'drawr'; did you"),
     ],

@@ -135,3 +135,17 @@ def test_a_video_that_cannot_be_written_fails_before_the_run(film, tmp_path, mon
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
     with pytest.raises(MissingExtraError, match="'video' extra"):
         film(tmp_path / "run.mp4", 0)
+
+
+def test_moving_parts_without_a_colour_stand_out_from_their_carcass(cabinet):
+    links = {name: replace(link, visuals=()) for name, link in cabinet.model.links.items()}
+    links = {
+        name: replace(
+            link, collisions=tuple(replace(s, color=Shape.color) for s in link.collisions)
+        )
+        for name, link in links.items()
+    }
+    grey = replace(cabinet, model=replace(cabinet.model, links=links))
+    with closing(Stage(grey, None, (160, 120), close_up=True)) as stage:
+        red, _, blue = np.array(stage.draw({}), dtype=int).T
+    assert (blue > red + 25).mean() > 0.03
