@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import ExplorerError, InputError
-from dependency_explorer.evidence.checks import finite_array
 from dependency_explorer.evidence.model import BeliefModel, class_sets
 from dependency_explorer.evidence.neighbourhood import Neighbourhood
 

@@ -13,8 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import InputError
-from dependency_explorer.evidence.checks import finite_array
 from dependency_explorer.evidence.decisions import best_sets
 from dependency_explorer.evidence.fitting import (
     ACCEPTED_RESIDUAL,

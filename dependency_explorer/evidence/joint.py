@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import ExplorerError, InputError, unknown_name
 from dependency_explorer.evidence import interior_point, subsets
-from dependency_explorer.evidence.checks import finite_array
 from dependency_explorer.evidence.entropies import MEASURES, entropy
 from dependency_explorer.evidence.interior_point import Objective, Optimum, Residuals
 from dependency_explorer.evidence.mass import MassFunction

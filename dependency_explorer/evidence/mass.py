@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.evidence import subsets
-from dependency_explorer.evidence.checks import finite_array
 
 MAX_ELEMENTS = 22  # 34 MB an array
 _SUM_TOLERANCE = 1e-6  # allows for single precision

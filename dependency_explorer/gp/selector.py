@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, ndtr, softmax
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.gp import strategies
 from dependency_explorer.gp.kernels import Kernel
@@ -68,7 +69,7 @@ class KernelSelector:
         if not (isinstance(noise_variance, float | Real) and 0 <= noise_variance < np.inf):
             raise InputError(f"noise_variance must be a number from 0 up, not {noise_variance!r}")
         self._strategy, self._alpha, self._classes = strategy, alpha, task == "classification"
-        self._pool = _points("pool", pool).copy()
+        self._pool = _points("pool", pool)
         self._columns = list(getattr(pool, "columns", ()))
         weights = _prior(prior, len(kernels))
         self._possible = weights > 0
@@ -169,7 +170,7 @@ class KernelSelector:
 
     def _label(self, index: int, y: float) -> float:
         name = f"the label of point {index}"
-        values = _numbers(name, y)
+        values = finite_array(name, y)
         if values.size != 1 or abs(values.item()) > MAX_LABEL:
             raise InputError(f"{name} must be one number within ±{MAX_LABEL:g}, not {y!r}")
         if self._classes and values.item() not in (1, 0, -1):
@@ -177,26 +178,15 @@ class KernelSelector:
         return values.item()
 
 
-def _numbers(name: str, values: ArrayLike) -> Array:
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be numeric: {error}") from error
-    if not np.isfinite(array).all():
-        place = f" at {np.argwhere(~np.isfinite(array))[0].tolist()}" if array.ndim else ""
-        raise InputError(f"{name} holds NaN or infinity{place}")
-    return array
-
-
 def _points(name: str, values: ArrayLike) -> Array:
-    points = _numbers(name, values)
+    points = finite_array(name, values)
     if points.ndim not in (1, 2) or not points.size:
         raise InputError(f"{name} needs shape (points, dimensions), not empty, not {points.shape}")
     return points.reshape(len(points), -1)
 
 
 def _prior(prior: ArrayLike | None, kernels: int) -> Array:
-    weights = np.ones(kernels) if prior is None else _numbers("prior", prior)
+    weights = np.ones(kernels) if prior is None else finite_array("prior", prior)
     if weights.shape != (kernels,) or weights.min() < 0 or not weights.any():
         raise InputError(
             f"prior needs {kernels} weights, one a kernel, none negative, not all zero"
