@@ -40,10 +40,18 @@ class Skip(Exception):
 
 
 class OwnFigure(NamedTuple):
-    """What a timed call may return to have it reported, such as (12.5, "x real time")."""
+    """What a timed call may return to have it reported, such as (12.5, "x real time").
+
+    With `seconds`, those count in place of the whole call's.
+    """
 
     value: float
     unit: str
+    seconds: float | None = None
+
+
+def timed_itself(seconds: float) -> OwnFigure:
+    return OwnFigure(seconds, "", seconds)
 
 
 class Peer(NamedTuple):
@@ -164,7 +172,8 @@ def _time(case: Case, prepare: Prepare, size: int) -> Measurement:
             if isinstance(result, OwnFigure):
                 figures.append(result)
     figure = sorted(figures)[len(figures) // 2] if figures else None
-    return Measurement(median(times), _peak_megabytes(), figure)
+    seconds = figure.seconds if figure and figure.seconds else median(times)
+    return Measurement(seconds, _peak_megabytes(), figure if figure and figure.unit else None)
 
 
 def _cpu_seconds() -> float:

@@ -1,0 +1,1 @@
+"""Time the nodes through their topics and actions, for `bench speed`."""
