@@ -10,8 +10,9 @@ Equation numbers are those of Kulick, Lieck and Toussaint, "Cross-Entropy as a C
 Interactive Learning of Latent Properties".
 """
 
+import sys
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +22,33 @@ from dependency_explorer.errors import InputError
 
 Criterion: TypeAlias = Callable[[ArrayLike, ArrayLike], Array]
 
-_TINY = np.finfo(float).tiny
+_TINY = sys.float_info.min
+
+
+class Predictions(NamedTuple):
+    """A criterion's arguments, known to be sound. Leading axes, if any, list separate beliefs."""
+
+    weights: Array  # (..., hypotheses), positive and summing to 1
+    p: Array  # (..., candidates, hypotheses, outcomes)
+    log_p: Array
+
+    def max_ce(self) -> Array:
+        predictive = self._mean(self.p)
+        return _expectation(predictive, _log(predictive) - self._mean(self.log_p))
+
+    def min_h(self) -> Array:
+        divergence = _expectation(self.p, self.log_p - _log(self._mean(self.p))[..., None, :])
+        return self._mean(divergence[..., None])[..., 0]
+
+    def uncertainty(self) -> Array:
+        predictive = self._mean(self.p)
+        return _expectation(predictive, -_log(predictive))
+
+    def mix(self, alpha: float = 0.5) -> Array:
+        return blend(self.max_ce(), self.uncertainty(), alpha)
+
+    def _mean(self, values: Array) -> Array:
+        return np.einsum("...h,...chy->...cy", self.weights, values)
 
 
 def max_ce(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Array:
@@ -29,33 +56,28 @@ def max_ce(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Array:
 
     It is infinite where an outcome can happen that would rule a hypothesis out for good.
     """
-    weights, log_p = _checked(log_prior, log_likelihood)
-    predictive = weights @ np.exp(log_p)
-    log_ratio = _log(predictive) - weights @ log_p
-    return _expectation(predictive, log_ratio)
+    return _checked(log_prior, log_likelihood).max_ce()
 
 
 def min_h(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Array:
     """Expected KL(belief after y || belief now), equation 1: sum_h w_h KL(p(y | h) || p(y))."""
-    return _mutual_information(*_checked(log_prior, log_likelihood))
+    return _checked(log_prior, log_likelihood).min_h()
 
 
 def qbc(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Array:
     """Query by committee: `min_h` with an equal vote for each hypothesis not ruled out."""
-    weights, log_p = _checked(log_prior, log_likelihood)
-    return _mutual_information(np.full(len(weights), 1 / len(weights)), log_p)
+    weights, p, log_p = _checked(log_prior, log_likelihood)
+    return Predictions(np.full(len(weights), 1 / len(weights)), p, log_p).min_h()
 
 
 def uncertainty(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Array:
     """The entropy of p(y)."""
-    weights, log_p = _checked(log_prior, log_likelihood)
-    predictive = weights @ np.exp(log_p)
-    return _expectation(predictive, -_log(predictive))
+    return _checked(log_prior, log_likelihood).uncertainty()
 
 
 def mix(log_prior: ArrayLike, log_likelihood: ArrayLike, alpha: float = 0.5) -> Array:
     """Equation 3: alpha `max_ce` + (1 - alpha) `uncertainty`."""
-    return blend(max_ce(log_prior, log_likelihood), uncertainty(log_prior, log_likelihood), alpha)
+    return _checked(log_prior, log_likelihood).mix(alpha)
 
 
 def blend(max_ce_scores: Array, uncertainty_scores: Array, alpha: float) -> Array:
@@ -67,24 +89,18 @@ def blend(max_ce_scores: Array, uncertainty_scores: Array, alpha: float) -> Arra
     return alpha * max_ce_scores + (1 - alpha) * uncertainty_scores
 
 
-def _mutual_information(weights: Array, log_p: Array) -> Array:
-    likelihood = np.exp(log_p)
-    log_ratio = log_p - _log(weights @ likelihood)[:, None, :]
-    return _expectation(likelihood, log_ratio) @ weights
-
-
 def _log(probability: Array) -> Array:
     return np.log(np.maximum(probability, _TINY))
 
 
 def _expectation(probability: Array, value: Array) -> Array:
     """A mean over outcomes that only rounding could make negative. Impossible ones add nothing."""
-    terms = probability * np.where(probability > 0, value, 0.0)
-    return np.maximum(terms @ np.ones(terms.shape[-1]), 0.0)  # sum() is slow on a short axis
+    terms = np.where(probability > 0, value, 0.0)
+    return np.maximum(np.einsum("...y,...y->...", probability, terms), 0.0)
 
 
-def _checked(log_prior: ArrayLike, log_likelihood: ArrayLike) -> tuple[Array, Array]:
-    """The weights and log-likelihoods of the hypotheses that are still possible."""
+def _checked(log_prior: ArrayLike, log_likelihood: ArrayLike) -> Predictions:
+    """The predictions of the hypotheses that are still possible."""
     log_w = np.asarray(log_prior, dtype=float)
     log_p = np.asarray(log_likelihood, dtype=float)
     if log_w.ndim != 1 or log_p.ndim != 3 or log_p.shape[1] != len(log_w):
@@ -101,4 +117,4 @@ def _checked(log_prior: ArrayLike, log_likelihood: ArrayLike) -> tuple[Array, Ar
     if not log_p.max(initial=-np.inf) < 1e-6:
         raise InputError("log_likelihood must hold logarithms of probabilities: none NaN or over 0")
     weights = np.maximum(np.exp(log_w - top), _TINY)
-    return weights / weights.sum(), log_p
+    return Predictions(weights / weights.sum(), np.exp(log_p), log_p)

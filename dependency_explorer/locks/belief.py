@@ -7,12 +7,13 @@ import numpy as np
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.effort import EffortProfile
 from dependency_explorer.locks.evidence import OPEN, SHUT, Evidence
-from dependency_explorer.locks.inference import infer
+from dependency_explorer.locks.inference import Inference
 from dependency_explorer.locks.masters import Masters
 from dependency_explorer.locks.posterior import ERRATIC, FREE, SEIZED, Posterior
+from dependency_explorer.locks.prior import LockOdds
 from dependency_explorer.locks.space import STEP, JointSpace, Trial
 
-TOLERANCE = 0.02  # a joint is inferred anew once news of its masters may shift this much belief
+TOLERANCE = 0.04  # a joint is weighed anew once news of its masters may shift this much belief
 SURELY_FREE = 0.997
 WIDEST_MARGIN = 0.1  # steps; rust next to a window can make it feel wider than it is
 
@@ -25,8 +26,11 @@ class Belief:
         self.evidence = [Evidence(space, joint) for joint in range(len(space))]
         self.profiles = [EffortProfile() for _ in space.joints]
         self._masters = Masters(space, independent)
+        odds = [self._masters.odds(joint) for joint in range(len(space))]
+        self._inferences = list(map(Inference, self.evidence, odds))
         self._staleness = np.zeros(len(space))
-        self.posteriors = [self._posterior(joint) for joint in range(len(space))]
+        self.posteriors = list(map(Inference.posterior, self._inferences, odds))
+        self._p_locks = np.array([posterior.p_masters for posterior in self.posteriors])
 
     def p_locks(self, master: str, joint: str) -> float:
         """The chance that `master` is one of the locks of `joint`."""
@@ -79,15 +83,16 @@ class Belief:
         if trial.moved is None:
             return
         joint, profile = trial.joint, self.profiles[trial.joint]
-        self.evidence[joint].add(trial)
         if trial.moved and len(trial.effort):
             profile.add(trial.path, trial.effort)
-        self._infer(joint)
+        odds = self._masters.odds(joint)
+        self._inferences[joint].add(trial, odds)
+        self._infer(joint, odds)
         change = self._masters.learn(self.posteriors[joint], self.evidence[joint], profile)
-        if change.any():
-            self._staleness += (self.lock_matrix() @ change) * (np.arange(len(change)) != joint)
-            for other in np.flatnonzero(self._staleness > TOLERANCE).tolist():
-                self._infer(other)
+        self._staleness += self._p_locks @ change
+        self._staleness[joint] = 0
+        for other in (self._staleness > TOLERANCE).nonzero()[0].tolist():
+            self._infer(other, self._masters.odds(other))
 
     def unmoved(self) -> Array:
         """Whether each joint has yet to be seen to move."""
@@ -95,17 +100,15 @@ class Belief:
 
     def lock_matrix(self) -> Array:
         """(joint, master): `p_locks` of every pair, in the order of the joints."""
-        return np.array([posterior.p_masters for posterior in self.posteriors])
+        return self._p_locks.copy()
 
     def p_free_at(self, joint: int, pose: Array) -> float:
         state = SHUT if self.space.perhaps_shut(pose)[joint] else OPEN
         return self.posteriors[joint].p_free(state, pose)
 
-    def _infer(self, joint: int) -> None:
-        self.posteriors[joint], self._staleness[joint] = self._posterior(joint), 0
-
-    def _posterior(self, joint: int) -> Posterior:
-        return infer(joint, self.evidence[joint], self._masters.odds(joint))
+    def _infer(self, joint: int, odds: LockOdds) -> None:
+        self.posteriors[joint] = posterior = self._inferences[joint].posterior(odds)
+        self._p_locks[joint], self._staleness[joint] = posterior.p_masters, 0
 
     def _about(self, joint: str) -> Posterior:
         return self.posteriors[self.space.index(joint)]

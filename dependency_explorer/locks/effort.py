@@ -20,14 +20,16 @@ class EffortProfile:
     """Merges sweeps in either direction. Each has its own lines; they share their change points.
 
     Attributes:
+        sweeps: How many have been taken in. Those over well-known ground are not.
         edge_odds: Between each two stations, the chance of a change over its prior chance.
         near_change: At each station, the chance of a change within about one step.
     """
 
     def __init__(self) -> None:
+        self.sweeps = 0
         self.edge_odds = np.ones(STATIONS - 1)
         self.near_change = np.zeros(STATIONS)
-        self._sweeps = np.zeros(BINS, dtype=int)
+        self._coverage = np.zeros(BINS, dtype=int)
         self._evidence: Array | float = 0.0
         self._change = np.zeros(BINS + 1)
 
@@ -35,7 +37,7 @@ class EffortProfile:
         """Take in a sweep, with `path` in fractions of the range."""
         bins = np.minimum((path * BINS).astype(int), BINS - 1)
         inner = slice(bins.min() + TRANSIENT_BINS, max(bins.max() + 1 - TRANSIENT_BINS, 0))
-        if np.count_nonzero(self._sweeps[inner] < ENOUGH_SWEEPS) < FEWEST_BINS:
+        if np.count_nonzero(self._coverage[inner] < ENOUGH_SWEEPS) < FEWEST_BINS:
             return
         values = np.full(BINS, np.nan)
         with np.errstate(invalid="ignore"):
@@ -47,8 +49,9 @@ class EffortProfile:
         values, seen = values / scale, seen / scale
         noise = max(NOISE_MARGIN * _noise(seen), NOISE_FLOOR)
         spread = max(1, 5 * noise)
-        self._sweeps[inner] += 1
-        self._evidence += segment_evidence(values - np.median(seen), noise, spread, 2 * spread)
+        self.sweeps += 1
+        self._coverage[inner] += 1
+        self._evidence += segment_evidence(values - _median(seen), noise, spread, 2 * spread)
         self._summarise(change_probability(np.asarray(self._evidence), HAZARD))
 
     def _summarise(self, change: Array) -> None:
@@ -74,4 +77,10 @@ class EffortProfile:
 def _noise(values: Array) -> float:
     """The standard deviation, from differences, which steps and ramps hardly affect."""
     differences = values[3:] - values[:-3]
-    return float(1.4826 * np.median(np.abs(differences - np.median(differences))) / np.sqrt(2))
+    return float(1.4826 * _median(np.abs(differences - _median(differences))) / np.sqrt(2))
+
+
+def _median(values: Array) -> float:
+    """On so few values, `np.median` takes ten times as long."""
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

@@ -55,7 +55,7 @@ class Evidence:
     """
 
     def __init__(self, space: JointSpace, joint: int) -> None:
-        self._space, self._joint, self._masters = space, joint, np.arange(len(space))
+        self._space, self.joint, self._masters = space, joint, np.arange(len(space))
         self.moves = np.zeros((2, len(space), STATIONS))
         self.proven = Proven(*np.full((2, len(space), STATIONS), np.nan))
         self.moved = self.blocked = 0
@@ -63,7 +63,7 @@ class Evidence:
         self._blocks = np.zeros((0, 3 + len(space)))  # state, count, label, pose
 
     def add(self, trial: Trial) -> None:
-        space, joint = self._space, self._joint
+        space, joint = self._space, self.joint
         # Where a bolt may or may not reach, neither verdict counts against it.
         if trial.moved:
             seen = len(trial.path) and np.ptp(trial.path) >= space.min_travel[joint] / 2
@@ -71,6 +71,10 @@ class Evidence:
             self._add_move(state, trial.pose, WRONG_TRAVEL if seen else WRONG_VERDICT)
         else:
             self._add_block(SHUT if space.perhaps_shut(trial.pose)[joint] else OPEN, trial.pose)
+
+    @property
+    def untried(self) -> bool:
+        return not self.moved + self.blocked
 
     def blocks(self) -> Blocks:
         state, count, label = self._blocks[:, :3].T
@@ -80,13 +84,13 @@ class Evidence:
     def _add_move(self, state: int, pose: Array, wrong: float) -> None:
         where = self._masters, station(pose)
         self.moves[state][where] += np.log(wrong / (1 - WRONG_VERDICT))
-        lowest, highest = np.array(self.proven)
+        lowest, highest = (ends.copy() for ends in self.proven)  # posteriors keep the old ones
         lowest[where], highest[where] = np.fmin(lowest[where], pose), np.fmax(highest[where], pose)
         self.proven = Proven(lowest, highest)
         self.moved += 1
 
     def _add_block(self, state: int, pose: Array) -> None:
-        pose = np.where(self._masters == self._joint, state, pose)
+        pose = np.where(self._masters == self.joint, state, pose)
         row = self._rows.setdefault(np.rint(pose / APART).tobytes(), len(self._rows))
         if row == len(self._blocks):
             label = random.Random(row).getrandbits(32)

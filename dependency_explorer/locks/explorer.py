@@ -4,28 +4,27 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from dependency_explorer import criteria
 from dependency_explorer.arrays import Array
-from dependency_explorer.criteria import Criterion
+from dependency_explorer.criteria import Criterion, Predictions
 from dependency_explorer.errors import ExplorerError, InputError, unknown_name
-from dependency_explorer.locks import stopping
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.joints import Action, Joint, Observation, finite
 from dependency_explorer.locks.planner import Planner
 from dependency_explorer.locks.reasons import explain
 from dependency_explorer.locks.routes import Move, Route, Router
 from dependency_explorer.locks.space import JointSpace, station
-from dependency_explorer.locks.values import Scorer
+from dependency_explorer.locks.stopping import Standing
+from dependency_explorer.locks.values import Score, Scorer, one_by_one
 from dependency_explorer.locks.workspace import Workspace
 
 # Random attempts stop by the default's rule.
-_CRITERIA: dict[str, Criterion] = {
-    "maxce": criteria.max_ce,
-    "minh": criteria.min_h,
-    "mix": criteria.mix,
-    "random": criteria.max_ce,
+_SCORES: dict[str, Score] = {
+    "maxce": Predictions.max_ce,
+    "minh": Predictions.min_h,
+    "mix": Predictions.mix,
+    "random": Predictions.max_ce,
 }
-STRATEGIES = tuple(_CRITERIA)
+STRATEGIES = tuple(_SCORES)
 
 
 class Explorer:
@@ -61,17 +60,18 @@ class Explorer:
         self.strategy = strategy
         self.belief = Belief(self._space, independent)
         self.stop_reason: str | None = None
-        self._scorer = Scorer(strategy if callable(strategy) else _CRITERIA[strategy])
-        self._seed = np.random.SeedSequence(seed).generate_state(1)[0]
+        score = one_by_one(strategy) if callable(strategy) else _SCORES[strategy]
+        self._scorer = Scorer(score, self._space)
         self._workspace = Workspace(self._space)
-        self._told = 0
+        self._rng = np.random.default_rng(seed)
+        self._luck = self._rng.random(self._space.targets.shape)
 
     def tell(self, observation: Observation) -> None:
         """Take in the outcome of any attempt, whether or not `ask` chose it."""
         trial = self._space.trial(observation)
         self.belief.update(trial)
         self._workspace.update(trial)
-        self._told += 1
+        self._rng.random(out=self._luck)  # here, so that asking changes nothing
         self.stop_reason = None
 
     def ask(self, positions: Mapping[str, float], exclude: Iterable[str] = ()) -> Action | None:
@@ -127,18 +127,17 @@ class Explorer:
         return straight if action and action.joint == joint else action
 
     def _explore(self, pose: Array, usable: Array, interest: Array) -> Action | None:
-        rng = np.random.default_rng([self._seed, self._told])
-        doubtful = stopping.in_doubt(self.belief)
-        interest = interest * stopping.priorities(self.belief, doubtful)
+        standing = Standing.of(self.belief)
+        interest = interest * standing.priorities()
         planner = Planner(self.belief, self._workspace, self._scorer, pose, usable, interest)
-        plan = planner.best(rng)
-        if plan is None or plan.rate < stopping.least_rate(self.belief, doubtful):
-            self.stop_reason = stopping.reason(self.belief, doubtful)
+        plan = planner.best(self._luck)
+        if plan is None or plan.rate < standing.least_rate():
+            self.stop_reason = "unexplained" if self.belief.unexplained() else standing.reason()
             return None
         self.stop_reason = None
         if self.strategy == "random":
-            joint = rng.choice(np.flatnonzero(planner.allowed.any(axis=1)))
-            move = Move(joint, rng.choice(np.flatnonzero(planner.allowed[joint])))
+            joint = int(np.argmax(self._luck.sum(axis=1) * planner.allowed.any(axis=1)))
+            move = Move(joint, int(np.argmax(self._luck[joint] * planner.allowed[joint])))
             return self._action(move, "Chosen at random.")
         return self._action(plan.move, explain(plan, self.belief, pose))
 

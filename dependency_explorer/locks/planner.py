@@ -11,8 +11,9 @@ import numpy as np
 from dependency_explorer.arrays import Array
 from dependency_explorer.locks.belief import Belief
 from dependency_explorer.locks.evidence import OPEN, SHUT
+from dependency_explorer.locks.forecast import ROUGH
 from dependency_explorer.locks.routes import LIKELY, Move, Route, Router
-from dependency_explorer.locks.space import BLUR, STATIONS, station
+from dependency_explorer.locks.space import STATIONS, station
 from dependency_explorer.locks.values import Outlook, Scorer
 from dependency_explorer.locks.workspace import Workspace
 
@@ -23,6 +24,9 @@ OVERHEAD = 0.5  # attempts added to every plan's cost, which favours testing two
 NEAR_BEST = 0.78  # plans this near the best are told apart by what they do for other tests
 DISCOURAGEMENT = 0.6  # scales a joint's values for each undecided verdict in a row
 
+# Short plans: a move; a move and a test; shutting a joint, moving another, testing the first.
+ALONE, THEN_TEST, SHUT_FIRST = range(3)
+
 
 class Plan(NamedTuple):
     """`move` starts a plan that ends by trying joint `test`, and yields `rate` per attempt."""
@@ -30,6 +34,15 @@ class Plan(NamedTuple):
     rate: float
     move: Move
     test: int
+
+
+class _ShortPlans(NamedTuple):
+    """What can follow from each first move."""
+
+    gains: Array  # (kind of plan, joints, stations)
+    costs: Array  # (kind of plan, joints, 1), in attempts
+    side_benefit: Array  # (joints, stations): what the move does for all other tests
+    tests: Array  # (tested joint, joints, stations): the value of each test after the move
 
 
 class _Wish(NamedTuple):
@@ -62,7 +75,7 @@ class Planner:
     ) -> None:
         self._belief, self._space, self._scorer, self._pose = belief, belief.space, scorer, pose
         self._router = Router(belief, workspace.reachable(pose) & usable[:, None])
-        self._unmoved = belief.unmoved()
+        self._stations, self._unmoved = station(pose), belief.unmoved()
         moves = self._router.reachable & self._space.far_enough(pose)
         self._interest = interest * moves.any(axis=1) * DISCOURAGEMENT**workspace.undecided
         ground = workspace.new_ground(pose) * moves
@@ -72,65 +85,70 @@ class Planner:
         self.allowed = moves & fitting & ~workspace.overdone(pose)[:, None]
 
         self._open = ~self._space.surely_shut(pose)
-        outlooks = [
-            self._outlooks(joint, [SHUT, OPEN] if is_open else [SHUT], pose)
-            for joint, is_open in enumerate(self._open)
-        ]
-        self._shut, self._now = [both[0] for both in outlooks], [both[-1] for both in outlooks]
+        joints = np.arange(len(pose))
+        outlook = self._outlook(joints, pose)
         # Ajar, a joint may still be held, and yet its moving says nothing of a bolt.
-        for joint in np.flatnonzero(self._open & self._space.perhaps_shut(pose)):
-            held = self._shut[joint]
-            self._now[joint] = self._now[joint]._replace(
-                p_free=held.p_free, p_free_after=held.p_free_after
-            )
+        ajar = self._space.perhaps_shut(pose)
+        for chance in outlook.p_free, outlook.p_free_once_shut:
+            chance[OPEN, ajar] = chance[SHUT, ajar]
+        self._shut = outlook.pick(SHUT)
+        self._now = outlook.pick(np.where(self._open, OPEN, SHUT), joints)
 
-    def best(self, rng: np.random.Generator) -> Plan | None:
+    def best(self, luck: Array) -> Plan | None:
+        """`luck` is (joints, stations), between 0 and 1, and breaks ties."""
         if not self.allowed.any():
             return None
-        plan = self._best_short_plan(rng)
+        plan = self._best_short_plan(luck)
         if plan.rate < LOOK_FURTHER:
             plan = max([plan, *self._detours(plan.rate)], key=lambda option: option.rate)
         return plan
 
-    def _outlooks(self, joint: int, states: list[int], pose: Array) -> list[Outlook]:
-        posterior, interest = self._belief.posteriors[joint], self._interest[joint]
-        value, p_free, after, p_after = self._scorer.outlook(posterior, states, pose)
-        after = self._router.footing * np.minimum(after, after @ BLUR)
-        return list(map(Outlook, interest * value, p_free, interest * after, p_after))
+    def _outlook(self, joints: Array, pose: Array) -> Outlook:
+        posteriors = [self._belief.posteriors[joint] for joint in joints.tolist()]
+        outlook = self._scorer.outlook(posteriors, ~self._space.surely_shut(pose)[joints], pose)
+        interest, footing = self._interest[joints].astype(ROUGH), self._router.footing.astype(ROUGH)
+        outlook.value[:] *= interest
+        outlook.value_after[:] *= interest[:, None, None] * footing
+        return outlook
 
-    def _best_short_plan(self, rng: np.random.Generator) -> Plan:
-        """Of: a move alone; a move and a test; shutting a joint, moving another, testing the first.
+    def _outlook_of(self, joint: int, state: int, pose: Array) -> Outlook:
+        return self._outlook(np.array([joint]), pose).pick(state, 0)
 
-        Arrays are (tested joint, moved joint, station), or lack the first axis.
-        """
+    def _short_plans(self) -> _ShortPlans:
         joints, shut_station = np.arange(len(self._pose)), self._space.shut_station
-        value, p_free, after, p_after = map(np.array, zip(*self._now, strict=True))
-        shut_value, _, shut_after, _ = map(np.array, zip(*self._shut, strict=True))
+        value, p_free, after, once_shut = self._now
         can_shut = self._open & self.allowed[joints, shut_station] & (p_free > LIKELY)
-        shut_after *= (can_shut * p_free)[:, None, None]
+        after, shut_after = (
+            after.copy(),
+            self._shut.value_after * (can_shut * p_free)[:, None, None],
+        )
         # A joint's own move is its test; only shutting it makes a second test differ.
         after[joints, joints] = shut_after[joints, joints] = 0
-        after[joints, joints, shut_station] = shut_value * can_shut
+        after[joints, joints, shut_station] = self._shut.value * can_shut
 
-        chance = p_free[:, None]
-        alone = value[:, None] + chance * self._sweep
-        once_shut = p_after[:, joints, shut_station].T[:, :, None]
+        chance, once_shut = p_free[:, None], once_shut.T[:, :, None]
+        alone = value[:, None] + chance * self._sweep.astype(ROUGH)
         movable = (self.allowed & (once_shut > LIKELY)) * once_shut
         onward = ((alone * (chance > LIKELY) + shut_after) * movable).max(axis=(1, 2))
-        triple = np.zeros_like(alone)
-        triple[joints, shut_station] = can_shut * (value + onward)
-        gains = np.array([alone, alone + chance * after.max(axis=0), triple])
-        costs = np.array([np.ones_like(chance), 1 + chance, np.full_like(chance, 3)])
-
-        merits = gains / (costs + OVERHEAD) * (1 + OVERHEAD)
-        merit = np.where(self.allowed, merits.max(axis=0), -np.inf)
-        near_best = merit >= merit.max() - (1 - NEAR_BEST) * abs(merit.max())
+        gains, costs = np.zeros((3, *alone.shape)), np.ones((3, *chance.shape))
+        gains[ALONE] = alone
+        gains[THEN_TEST], costs[THEN_TEST] = alone + chance * after.max(axis=0), 1 + chance
+        gains[SHUT_FIRST, joints, shut_station], costs[SHUT_FIRST] = can_shut * (value + onward), 3
         prospects = np.maximum(after, shut_after / 2).sum(axis=0)
-        side_benefit = chance * (prospects - prospects[joints, station(self._pose), None]) / 2
-        scores = np.where(near_best, merit + side_benefit + 1e-9 * rng.random(merit.shape), -np.inf)
-        joint, target = move = Move(*divmod(int(np.argmax(scores)), STATIONS))
-        for_another = gains[1][move] > 2 * alone[move] and merits[1][move] == merit[move]
-        test = int(after[:, joint, target].argmax()) if for_another else joint
+        side_benefit = chance * (prospects - prospects[joints, self._stations, None]) / 2
+        return _ShortPlans(gains, costs, side_benefit, after)
+
+    def _best_short_plan(self, luck: Array) -> Plan:
+        gains, costs, side_benefit, tests = self._short_plans()
+        merits = gains * ((1 + OVERHEAD) / (costs + OVERHEAD))
+        merit = np.where(self.allowed, merits.max(axis=0), -np.inf)
+        best = merit.max()
+        near_best = merit >= best - (1 - NEAR_BEST) * abs(best)
+        scores = np.where(near_best, merit + side_benefit + 1e-6 * luck, -np.inf)
+        joint, target = move = Move(*divmod(int(scores.argmax()), STATIONS))
+        gain, own_merits = gains[:, joint, target], merits[:, joint, target]
+        for_another = gain[THEN_TEST] > 2 * gain[ALONE] and own_merits[THEN_TEST] == merit[move]
+        test = int(tests[:, joint, target].argmax()) if for_another else joint
         return Plan(float((gains / costs).max(axis=0)[self.allowed].max()), move, test)
 
     def _detours(self, to_beat: float) -> Iterator[Plan]:
@@ -142,38 +160,40 @@ class Planner:
             route = self._router.reach(setting, Route((), self._pose))
             if route and route.moves and self.allowed[first := route.moves[0]]:
                 state = SHUT if self._space.surely_shut(route.pose)[joint] else OPEN
-                [end] = self._outlooks(joint, [state], route.pose)
-                gain = self._now[first.joint].value + route.chance * end.value
+                end = self._outlook_of(joint, state, route.pose)
+                gain = self._now.value[first.joint] + route.chance * end.value
                 plan = Plan(gain / (len(route.moves) + 1), first, joint)
                 scored, to_beat = scored + 1, max(to_beat, plan.rate)
                 yield plan
 
     def _wishes(self) -> Iterator[_Wish]:
         """Tests of each joint: near this pose, and near those that may free it."""
-        stations = station(self._pose)
         for joint in np.flatnonzero(self._interest).tolist():
             shutting = {joint: int(self._space.shut_station[joint])} if self._open[joint] else {}
-            yield from self._variations(joint, shutting, self._shut[joint])
+            yield from self._variations(joint, shutting, self._shut.pick(joint))
             if shutting:
-                yield from self._variations(joint, {}, self._now[joint])
-            if self._shut[joint].p_free > LIKELY:
+                yield from self._variations(joint, {}, self._now.pick(joint))
+            if self._shut.p_free[joint] > LIKELY:
                 continue
             for setting in self._router.settings(joint, self._pose):
-                if any(stations[master] != at for master, at in setting.items()):
+                if self._distance(setting):
                     pose = self._router.posed(self._pose, setting)
-                    [outlook] = self._outlooks(joint, [SHUT], pose)
+                    outlook = self._outlook_of(joint, SHUT, pose)
                     yield from self._variations(joint, setting | shutting, outlook)
                     if outlook.p_free > LIKELY:
                         break
 
     def _variations(self, joint: int, setting: dict[int, int], outlook: Outlook) -> Iterator[_Wish]:
         """The setting itself, and the three best ways to change it by one move."""
-        stations = station(self._pose)
-        attempts = 1 + sum(stations[master] != at for master, at in setting.items())
-        yield _Wish(outlook.value / attempts, joint, setting)
+        attempts = 1 + self._distance(setting)
+        yield _Wish(float(outlook.value) / attempts, joint, setting)
         after = outlook.value_after * self._router.reachable * ~self._unmoved[:, None]
         after[joint] = 0
         peaks = after.max(axis=1)
         for master in np.argsort(-peaks)[:3].tolist():
             varied = setting | {master: int(after[master].argmax())}
             yield _Wish(peaks[master] / (attempts + (master not in setting)), joint, varied)
+
+    def _distance(self, setting: dict[int, int]) -> int:
+        """How many joints of `setting` stand elsewhere."""
+        return sum(self._stations[master] != at for master, at in setting.items())

@@ -4,7 +4,6 @@ A lock's *shape* is the set of its master's stations at which it holds: all but 
 with a key or a handle, or one band in mid-travel, as with a latch.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ INTRICATE = 4.0  # scales the odds of known masters once some joint is known to 
 HOPELESS = 0.3  # scales the odds of a master that itself seems never to move
 
 _SIDE = STATIONS + 2
-Range = Sequence[Array] | Array
+_RUNNING_SUM = np.tri(_SIDE)
 
 
 def _shapes() -> tuple[Array, Array, Array, Array]:
@@ -56,6 +55,7 @@ def _shapes() -> tuple[Array, Array, Array, Array]:
 FIRST, STOP, IS_BAND, _PLAIN = _shapes()
 _INSIDE = (FIRST[:, None] <= np.arange(STATIONS)) & (np.arange(STATIONS) < STOP[:, None])
 _AROUND_ONE_STATION = (STOP - FIRST == 1) & (FIRST > 0) & (STOP < STATIONS)
+_CELL = np.ravel_multi_index((IS_BAND, FIRST + 1, STOP + 1), (2, _SIDE, _SIDE))
 _NARROW = ~IS_BAND & (STOP - FIRST <= INTERLOCK_WIDTH)
 HOLDS = np.equal(_INSIDE, IS_BAND[:, None]).astype(float)  # (shapes, stations)
 
@@ -88,9 +88,14 @@ def shared_weights(weights: Array, window: Array) -> Array:
 
 def summed_area(weights: Array) -> Array:
     """(window or band, a, b): the total weight of shapes with FIRST < a and STOP < b."""
-    table = np.zeros((2, _SIDE, _SIDE))
-    table[IS_BAND.astype(int), FIRST + 1, STOP + 1] = weights
-    return table.cumsum(axis=1).cumsum(axis=2)
+    table = np.zeros(2 * _SIDE**2)
+    table[_CELL] = weights
+    return _RUNNING_SUM @ table.reshape(2, _SIDE, _SIDE) @ _RUNNING_SUM.T
+
+
+def corners(band: Array, first: Array, stop: Array) -> Array:
+    """(2, 2, ...): where a `summed_area` has the corners of two half-open ranges of edges."""
+    return ((band * _SIDE + first) * _SIDE)[:, None] + stop
 
 
 class LockOdds(NamedTuple):
@@ -100,13 +105,11 @@ class LockOdds(NamedTuple):
     tables: Array
     table_of: Array  # (masters,) indices into `tables`
 
-    def mass(self, master: Array, band: Array, first: Range, stop: Range) -> Array:
-        """The total odds of the shapes whose FIRST and STOP lie in two half-open ranges."""
-        start = (2 * self.table_of[master] + band) * _SIDE
-        low, high = (start + first[0]) * _SIDE, (start + first[1]) * _SIDE
-        at = self.tables.take
-        area = (at(high + stop[1]) - at(low + stop[1])) - (at(high + stop[0]) - at(low + stop[0]))
-        return area * self.scale[master]
+    def mass(self, master: Array, corners: Array) -> Array:
+        """The total odds of the shapes within `corners`."""
+        sums = self.tables.take(corners + self.table_of[master] * self.tables[0].size)
+        strips = sums[1] - sums[0]
+        return (strips[1] - strips[0]) * self.scale[master]
 
 
 def master_odds(space: JointSpace, independent: float) -> Array:

@@ -11,7 +11,7 @@ SUSPECT = 0.2
 def explain(plan: Plan, belief: Belief, pose: Array) -> str:
     names, joint = belief.space.names, plan.move.joint
     name, evidence = names[joint], belief.evidence[joint]
-    if not evidence.moved + evidence.blocked:
+    if evidence.untried:
         return f"Nothing is known of {name} yet: see whether it moves, and feel its range."
     if plan.test != joint:
         test, masters = names[plan.test], belief.posteriors[plan.test].p_masters

@@ -39,9 +39,9 @@ class Trial(NamedTuple):
     effort: Array
 
 
-def station(fractions: ArrayLike) -> Array:
+def station(fractions: Array | float) -> Array:
     """The nearest station of each position."""
-    return np.rint(np.divide(fractions, STEP)).astype(int)
+    return np.rint(fractions / STEP).astype(int)
 
 
 class JointSpace:
@@ -66,6 +66,8 @@ class JointSpace:
         self.shut_station = station(self.shut)
         self.targets = np.tile(np.linspace(0, 1, STATIONS), (len(self), 1))
         self.targets[np.arange(len(self)), self.shut_station] = self.shut
+        self._furthest = 0.5 + np.maximum(OVERSHOOT, self.min_travel)  # from mid-range
+        self._long_enough = np.minimum(self.min_travel * (1 + 1e-9), 1)[:, None]
         self._surely_shut = np.maximum(SURELY_SHUT, self.min_travel / 2)
         self._perhaps_shut = np.maximum(PERHAPS_SHUT, self.min_travel)
 
@@ -85,8 +87,7 @@ class JointSpace:
 
     def far_enough(self, pose: Array) -> Array:
         """(joints, stations): whether a move from `pose` would be long enough to be a test."""
-        travel = np.abs(self.targets - pose[:, None])
-        return travel >= np.minimum(self.min_travel * (1 + 1e-9), 1)[:, None]
+        return np.abs(self.targets - pose[:, None]) >= self._long_enough
 
     def position(self, joint: int, fraction: float) -> float:
         """Back in the joint's own unit."""
@@ -99,9 +100,10 @@ class JointSpace:
     def pose(self, positions: Mapping[str, float]) -> Array:
         if not isinstance(positions, Mapping):
             raise InputError("positions must map each joint's name to its position")
-        for name in positions:
-            self.index(name)
-        if missing := [name for name in self.names if name not in positions]:
+        if positions.keys() != self._indices.keys():
+            for name in positions:
+                self.index(name)
+            missing = [name for name in self.names if name not in positions]
             raise InputError(f"positions lack {', '.join(map(repr, missing))}")
         values = [finite(positions[name], f"the position of {name!r}") for name in self.names]
         return self._fractions(np.arange(len(self)), np.array(values), "position")
@@ -123,14 +125,14 @@ class JointSpace:
 
     def _fractions(self, joints: int | Array, values: Array, what: str) -> Array:
         fractions = (values - self.lower[joints]) / self.span[joints]
-        far = np.abs(fractions - 0.5) > 0.5 + np.maximum(OVERSHOOT, self.min_travel[joints])
+        far = np.abs(fractions - 0.5) > self._furthest[joints]
         if far.any():
             joint = self.joints[np.broadcast_to(joints, far.shape)[far][0]]
             raise InputError(
                 f"the {what} of {joint.name!r} ({values[far][0]:g}) is far outside its limits "
                 f"{joint.lower:g}..{joint.upper:g}; is it in metres or radians?"
             )
-        return fractions.clip(0, 1)
+        return np.minimum(np.maximum(fractions, 0), 1)
 
 
 def _samples(values: ArrayLike | None, what: str) -> Array:

@@ -1,5 +1,7 @@
 """When no further attempt is worth making."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dependency_explorer.arrays import Array
@@ -12,37 +14,45 @@ UNLIKELY, SURE = 0.2, 0.955  # a lock is in doubt between these chances
 PRIORITY = 2.0
 
 
-def in_doubt(belief: Belief) -> Array:
-    """Whether each joint is untried, or may or may not have some lock, or be seized."""
-    doubtful = []
-    for posterior, evidence in zip(belief.posteriors, belief.evidence, strict=True):
-        chances = np.append(posterior.p_masters, posterior.weight[SEIZED])
-        between = ((chances > UNLIKELY) & (chances < SURE)).any()
-        doubtful.append(between or posterior.unconfirmed or not evidence.moved + evidence.blocked)
-    return np.array(doubtful)
+class Standing(NamedTuple):
+    """How far the answer has come.
 
-
-def priorities(belief: Belief, doubtful: Array) -> Array:
-    """Scales each joint's values, so that what keeps it from stopping is settled first."""
-    return np.where(doubtful | _idle(belief), PRIORITY, 1)
-
-
-def least_rate(belief: Belief, doubtful: Array) -> float:
-    """The search is thorough unless the answer is sure and plain.
-
-    A joint with no part in any lock, or one with several masters, hints that more is hidden.
+    Attributes:
+        doubtful: Whether each joint is untried, or may or may not have some lock, or be seized.
+        idle: Whether each joint seems to have no part in any lock.
+        intricate: Whether some joint seems to have several masters.
     """
-    plain = not _idle(belief).any() and (belief.lock_matrix() > 0.5).sum(axis=1).max() < 2
-    return WORTHWHILE if plain and not doubtful.any() else THOROUGH * len(doubtful)
 
+    doubtful: Array
+    idle: Array
+    intricate: bool
 
-def reason(belief: Belief, doubtful: Array) -> str:
-    if belief.unexplained():
-        return "unexplained"
-    return "exhausted" if doubtful.any() else "sure"
+    @classmethod
+    def of(cls, belief: Belief) -> "Standing":
+        chances = belief.lock_matrix()
+        locks = chances > 0.5
+        masters = locks.sum(axis=1)
+        # No joint is its own master, so the diagonal has room for the chance that it is seized.
+        np.fill_diagonal(chances, [posterior.weight[SEIZED] for posterior in belief.posteriors])
+        between = ((chances > UNLIKELY) & (chances < SURE)).any(axis=1)
+        unchecked = [
+            posterior.unconfirmed or evidence.untried
+            for posterior, evidence in zip(belief.posteriors, belief.evidence, strict=True)
+        ]
+        idle = masters + locks.sum(axis=0) == 0
+        return cls(np.logical_or(between, unchecked), idle, masters.max() > 1)
 
+    def priorities(self) -> Array:
+        """Scales each joint's values, so that what keeps it from stopping is settled first."""
+        return np.where(self.doubtful | self.idle, PRIORITY, 1)
 
-def _idle(belief: Belief) -> Array:
-    """Whether each joint seems to have no part in any lock."""
-    locks = belief.lock_matrix() > 0.5
-    return np.asarray(~(locks.any(axis=0) | locks.any(axis=1)))
+    def least_rate(self) -> float:
+        """The search is thorough unless the answer is sure and plain.
+
+        A joint with no part in any lock, or one with several masters, hints that more is hidden.
+        """
+        plain = not (self.intricate or (self.doubtful | self.idle).any())
+        return WORTHWHILE if plain else THOROUGH * len(self.idle)
+
+    def reason(self) -> str:
+        return "exhausted" if self.doubtful.any() else "sure"

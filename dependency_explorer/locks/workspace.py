@@ -12,6 +12,8 @@ REPEATS = 3  # of one attempt from one pose, with nothing new tried in between
 END_STOP = 3  # arrivals at the same extreme
 SAME_PLACE = 0.75 * STEP
 
+_OUTWARDS = np.array([-1.0, 1.0])  # from the lower and from the upper extreme
+
 
 class Workspace:
     """Remembers how far each joint has travelled, and the attempts that came to nothing.
@@ -43,8 +45,9 @@ class Workspace:
         self.undecided[joint] = self.undecided[joint] + 1 if trial.moved is None else 0
         self.unfelt[joint] += bool(trial.moved) and not len(trial.effort)
         if self._last:
-            shifts = np.delete(trial.pose - self._last.pose, self._last.joint)
-            if (np.abs(shifts) > 2 * STEP).any():  # Someone has set the joints back: no circle.
+            shifts = np.abs(trial.pose - self._last.pose)
+            shifts[self._last.joint] = 0
+            if shifts.max() > 2 * STEP:  # Someone has set the joints back: no circle.
                 self._repeats.clear()
         self._last = trial
         attempt = joint, station(trial.pose).tobytes()
@@ -63,7 +66,7 @@ class Workspace:
         extent, arrivals = self._travel(pose)
         suspected = (arrivals > 0) & (np.abs(extent - pose[:, None]) < SAME_PLACE)
         stop = (arrivals >= END_STOP) | (suspected & wary)
-        low, high = np.where(stop, extent + np.array([-SAME_PLACE, SAME_PLACE]), [0, 1]).T
+        low, high = np.where(stop, extent + SAME_PLACE * _OUTWARDS, _OUTWARDS).T
         targets = self._space.targets
         within = (low[:, None] <= targets) & (targets <= high[:, None])
         return within & (self.undecided < GIVE_UP)[:, None]
@@ -81,7 +84,7 @@ class Workspace:
 
     def _travel(self, pose: Array) -> tuple[Array, Array]:
         """Each joint's extremes, and its arrivals at them, now that it stands at `pose`."""
-        beyond = (pose[:, None] - self._extent) * [-1, 1]
+        beyond = (pose[:, None] - self._extent) * _OUTWARDS
         known = beyond <= SAME_PLACE
         arrivals = self._arrivals * known
         if (joint := self.last_moved) is not None:

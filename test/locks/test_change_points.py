@@ -52,6 +52,12 @@ def test_change_probabilities_equal_the_sum_over_all_segmentations():
     assert change_probability(evidence, hazard) == pytest.approx(expected / expected[0])
 
 
+def test_overwhelming_evidence_does_not_overflow():
+    steps = 50.0 * (np.arange(111) // 10 % 2)
+    change = change_probability(100 * segment_evidence(steps, 0.02, 50.0, 50.0), 0.002)
+    assert change[:-1] == pytest.approx(1.0 * (np.arange(111) % 10 == 0), abs=1e-6)
+
+
 @pytest.mark.parametrize(
     ("effort", "expected"),
     [

@@ -9,7 +9,7 @@ from dependency_explorer import criteria
 from dependency_explorer.bench.locks.episode import explore
 from dependency_explorer.bench.locks.families import FAMILIES
 from dependency_explorer.errors import ExplorerError
-from dependency_explorer.locks import STRATEGIES, Action, Explorer, Observation
+from dependency_explorer.locks import STRATEGIES, Action, Explorer, Observation, values
 
 
 @pytest.mark.parametrize("family", [name for name in FAMILIES if name != "ten-pieces"])
@@ -56,6 +56,19 @@ def test_a_users_criterion_steers_the_choice(draw, drive):
     other_world, own = draw("two-leaves", strategy=reversed_max_ce)
     tried = [observation.joint for observation in drive(world, default)]
     assert tried != [observation.joint for observation in drive(other_world, own)]
+
+
+def test_a_criterion_as_a_function_chooses_as_it_does_by_name(draw, drive):
+    by_name, as_function = (drive(*draw("latch", strategy=s)) for s in ("minh", criteria.min_h))
+    assert [seen.joint for seen in by_name] == [seen.joint for seen in as_function]
+
+
+def test_scoring_in_batches_changes_no_choice(draw, drive, monkeypatch):
+    whole = drive(*draw("furniture"))
+    monkeypatch.setattr(values, "BATCH", 4)
+    assert [seen.positions for seen in drive(*draw("furniture"))] == [
+        seen.positions for seen in whole
+    ]
 
 
 def test_telling_alone_makes_a_replica(draw):

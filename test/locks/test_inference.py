@@ -5,7 +5,8 @@ import pytest
 
 from dependency_explorer.locks import Joint, Observation, prior
 from dependency_explorer.locks.evidence import OPEN, SHUT, WRONG_VERDICT, Evidence
-from dependency_explorer.locks.inference import infer
+from dependency_explorer.locks.forecast import forecast
+from dependency_explorer.locks.inference import Inference
 from dependency_explorer.locks.posterior import FREE, SEIZED
 from dependency_explorer.locks.space import STATIONS, STEP, JointSpace
 
@@ -25,15 +26,22 @@ def random_case(seed, masters, shapes):
     return weights, trials
 
 
-def inferred(weights, trials):
-    space = JointSpace(Joint(str(index), 0, 1) for index in range(len(weights)))
-    evidence = Evidence(space, 0)
-    for stations, is_open, moved in trials:
-        positions = dict(zip(space.names, stations * STEP, strict=True)) | {"0": float(is_open)}
-        evidence.add(space.trial(Observation("0", positions, moved)))
+def odds_of(weights):
     tables = np.array([prior.summed_area(row) for row in weights])
     scale = (np.arange(len(weights)) > 0).astype(float)
-    return infer(0, evidence, prior.LockOdds(scale, tables, np.arange(len(weights))))
+    return prior.LockOdds(scale, tables, np.arange(len(weights)))
+
+
+def inferred(weights, trials, earlier_weights=None):
+    """With a posterior after each trial, as in a run, under a prior that may have changed since."""
+    space = JointSpace(Joint(str(index), 0, 1) for index in range(len(weights)))
+    odds = odds_of(weights if earlier_weights is None else earlier_weights)
+    inference = Inference(Evidence(space, 0), odds)
+    for stations, is_open, moved in trials:
+        positions = dict(zip(space.names, stations * STEP, strict=True)) | {"0": float(is_open)}
+        inference.add(space.trial(Observation("0", positions, moved)), odds)
+        inference.posterior(odds)
+    return inference.posterior(odds_of(weights))
 
 
 class Enumeration:
@@ -89,11 +97,23 @@ def test_the_posterior_agrees_with_enumeration(seed, masters, shapes, tolerance)
             )
 
 
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("spread", [0.3, 3.0], ids=["slightly", "greatly"])
+def test_a_changed_prior_gives_the_posterior_that_it_would_have_from_the_start(seed, spread):
+    weights, trials = random_case(seed, 3, 15)
+    earlier = weights * np.random.default_rng(seed).lognormal(-spread, spread, weights.shape)
+    truth = Enumeration(weights, trials)
+    p_masters = [0, *(truth.weight[present].sum() for present in truth.present)]
+    assert inferred(weights, trials, earlier).p_masters == pytest.approx(p_masters, abs=0.02)
+
+
 def test_the_forecast_of_each_move_equals_the_prediction_after_it():
-    posterior = inferred(*random_case(3, 3, SHAPES))
-    pose = np.array([0, 5, 20, 37]) * STEP
-    now, change = posterior.forecast([SHUT, OPEN], pose)
-    for state, master, at in np.ndindex(2, 4, STATIONS):
+    posteriors = [inferred(*random_case(seed, 3, SHAPES)) for seed in (3, 4)]
+    pose, shape = np.array([0, 5, 20, 37]) * STEP, (2, 2, 4, STATIONS)
+    cases = forecast(posteriors, np.ones(2, dtype=bool), pose, negligible=1e-4)
+    chances = (cases.weight * cases.free).sum(axis=0)
+    foreseen = chances[:4].repeat(4 * STATIONS)
+    foreseen[cases.moves] = chances[4:]
+    for (state, joint, master, at), chance in np.ndenumerate(foreseen.reshape(shape)):
         moved = np.where(np.arange(4) == master, at * STEP, pose)
-        forecast = (now[state] + change[state, master, at]) @ posterior.rival_weight
-        assert forecast == pytest.approx(posterior.p_free(state, moved), abs=1e-8)
+        assert chance == pytest.approx(posteriors[joint].p_free(state, moved), abs=1e-4)
