@@ -14,7 +14,6 @@ from dependency_explorer.locks.space import MAX_JOINTS, STATIONS, station
 ROUGH = np.float32  # Forecasts only rank plans, and at half the size they take half the time.
 
 _ONES = np.ones(RIVALS, ROUGH)  # a product with these is faster than a sum over so short an axis
-_RIVAL_OFFSETS = STATIONS * np.arange(RIVALS)[:, None]
 
 
 class Forecast(NamedTuple):
@@ -56,14 +55,15 @@ def forecast(
         np.concatenate([posterior.on_arrival for posterior in posteriors], axis=1, dtype=ROUGH),
     )
     pair, master, change = _changes(pool, is_open, negligible)
-    row, target = np.divmod(np.flatnonzero(_ONES @ np.abs(change) > negligible), STATIONS)
+    kept = (_ONES @ np.abs(change) > negligible).nonzero()[0]
+    row = kept // STATIONS
 
     pairs = np.concatenate([np.arange(2 * len(joints)), pair[row]])
     weights = np.array([posterior.rivals.weight for posterior in posteriors] * 2, ROUGH)
     weight = weights.T.take(pairs, axis=1)
     free = np.array(now, ROUGH).T.reshape(RIVALS, -1).take(pairs, axis=1)
-    free[:, 2 * len(joints) :] += change.take(row * change[:1].size + target + _RIVAL_OFFSETS)
-    moves = (pair * len(pose) + master)[row] * STATIONS + target
+    free[:, 2 * len(joints) :] += change.take(kept, axis=1)
+    moves = kept + ((pair * len(pose) + master)[row] - row) * STATIONS
     return Forecast(np.concatenate([joints, joints])[pairs], weight, free / weight, moves)
 
 
@@ -71,8 +71,8 @@ def _changes(pool: _Pool, is_open: Array, negligible: float) -> tuple[Array, Arr
     """A row for each state, joint and master that may matter.
 
     Returns:
-        Its state and joint as a flat index; its master; and, shaped (rows, rivals, stations), the
-        change in each rival's share of the chance of being free when the master goes there.
+        Its state and joint as a flat index; its master; and (rivals, rows * stations): the change
+        in each rival's share of the chance of being free when the master goes to that station.
     """
     starts = run_starts(pool.joint * MAX_JOINTS + pool.master)
     stops = np.concatenate([starts[1:], [len(pool.master)]])
@@ -87,5 +87,10 @@ def _changes(pool: _Pool, is_open: Array, negligible: float) -> tuple[Array, Arr
     shifts = pool.on_arrival.reshape(-1, STATIONS).take(clauses, axis=0)
     shifts -= pool.allowed.take(clauses)[:, :, None]
     # The chance is linear in each clause's own, so the slopes give the change exactly.
-    change = slopes.transpose(0, 2, 1) @ shifts
-    return state * len(is_open) + pool.joint[starts], pool.master[starts], change
+    change = np.empty((RIVALS, len(run), STATIONS), ROUGH)
+    np.matmul(slopes.transpose(0, 2, 1), shifts, out=change.transpose(1, 0, 2))
+    return (
+        state * len(is_open) + pool.joint[starts],
+        pool.master[starts],
+        change.reshape(RIVALS, -1),
+    )

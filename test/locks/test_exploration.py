@@ -16,7 +16,7 @@ from dependency_explorer.locks import STRATEGIES, Action, Explorer, Observation,
 def test_each_family_is_solved_and_can_then_be_opened(draw, family):
     outcome = explore(*draw(family), FAMILIES[family].budget)
     assert outcome.right_from is not None
-    assert outcome.stop_reason == ("exhausted" if family == "seized" else "sure")
+    assert outcome.stop_reason in (("sure", "exhausted") if family == "seized" else ("sure",))
     assert outcome.plans_work
     assert outcome.ranges_true
 

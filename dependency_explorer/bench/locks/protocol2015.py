@@ -36,8 +36,8 @@ class Protocol2015:
         scores = np.zeros(CANDIDATES)
         if self._strategy != "random":
             for joint, model in enumerate(self.models):
-                both = model.scores(candidates[checked == joint])
-                scores[checked == joint] = both[self._strategy == "minh"]
+                max_ce, neg_entropy = model.scores(candidates[checked == joint])
+                scores[checked == joint] = neg_entropy if self._strategy == "minh" else max_ce
         best = int(np.argmax(scores))
         for joint in np.flatnonzero(~self._seen_locked).tolist():
             target = candidates[best, joint] * self._unit[joint]
