@@ -29,7 +29,7 @@ def connect(gui: bool = False) -> Client:
     """A physics client of its own. The caller ends it with `disconnect()`."""
     if gui and not os.environ.get("DISPLAY"):
         raise ExplorerError("PyBullet's window needs a display, and DISPLAY is not set")
-    with _quiet():
+    with quiet():
         import pybullet
         from pybullet_utils.bullet_client import BulletClient
 
@@ -100,7 +100,7 @@ def _load(client: Client, model: Model, pose: Array, self_collision: bool) -> in
     if self_collision:
         flags |= client.URDF_USE_SELF_COLLISION
     orientation = np.roll(mat2quat(pose[:3, :3]), -1)
-    with tempfile.TemporaryDirectory() as folder, _quiet():
+    with tempfile.TemporaryDirectory() as folder, quiet():
         file = Path(folder, "model.urdf")
         file.write_text(model_to_urdf(model), encoding="utf-8")
         try:
@@ -116,7 +116,7 @@ def _load(client: Client, model: Model, pose: Array, self_collision: bool) -> in
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hide what PyBullet's C code prints, which bypasses sys.stdout and sys.stderr."""
     flush = ctypes.CDLL(None).fflush
     with _redirection, Path(os.devnull).open("wb") as sink:

@@ -16,6 +16,7 @@ from dependency_explorer.scene.secrets import Secrets
 from dependency_explorer.sim.arm import SimArm
 from dependency_explorer.sim.controller import TrajectoryController
 from dependency_explorer.sim.furniture import Furniture
+from dependency_explorer.sim.window import Window
 from dependency_explorer.sim.wrist import Wrist
 
 # Standard deviations, in SI units.
@@ -66,7 +67,7 @@ class Simulator:
         self._period = 1 / robot.control_rate
         self._steps = 0
         self._noise = np.random.default_rng(seed)
-        self._client = client = connect(gui)
+        self._client = client = connect()
         client.setGravity(0, 0, -9.81)
         client.setPhysicsEngineParameter(
             fixedTimeStep=self._period,
@@ -88,10 +89,7 @@ class Simulator:
             maxlen=1 + round(self._flaws.lag * robot.control_rate)
         )
         self.force = self.peak_force = self.peak_torque = 0.0
-        if gui:
-            target = scene.grasp_pose(next(iter(scene.joints)), start)[:3, 3]
-            client.configureDebugVisualizer(client.COV_ENABLE_GUI, 0)
-            client.resetDebugVisualizerCamera(1.3, -35, -25, target.tolist())
+        self._window = Window(robot, placed) if gui else None
         self.step()
 
     @property
@@ -118,7 +116,10 @@ class Simulator:
         else:
             load = self.efforts()
         position = arm.position + POSITION_NOISE * noise.standard_normal(len(arm.position))
-        return ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
+        state = ArmState(self.time, position, arm.width + noise.normal(0, POSITION_NOISE), load)
+        if self._window:
+            self._window.show(state, self._furniture.positions)
+        return state
 
     def efforts(self) -> Array:
         return self._arm.effort + EFFORT_NOISE * self._noise.normal(size=len(self._arm.effort))
@@ -135,3 +136,5 @@ class Simulator:
 
     def close(self) -> None:
         self._client.disconnect()
+        if self._window:
+            self._window.close()

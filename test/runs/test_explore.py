@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -144,3 +145,13 @@ def test_a_run_is_not_resumed_in_an_edited_scene(edit, tmp_path, capsys):
     RunFolder(tmp_path).create(replace(settings, joints=joints))
     assert main(["explore", "--resume", "--out", str(tmp_path)]) == 2
     assert "has changed since the run began, in drawer" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run for a display")
+def test_a_window_changes_nothing_in_the_run(tmp_path):
+    for name, options in (("seen", ["--gui"]), ("unseen", [])):
+        command = ["xvfb-run", "-a", *COMMAND, "--max-attempts", "1", "--out", tmp_path / name]
+        done = subprocess.run([*command, *options], capture_output=True, text=True, timeout=250)
+        assert done.returncode == 0 and done.stdout.splitlines()[-1].startswith("Report:")
+    assert RunFolder(tmp_path / "seen").records() == RunFolder(tmp_path / "unseen").records()
