@@ -102,8 +102,9 @@ class ActionSelectionNode(ExplorerNode):
         opening = isinstance(goal.request, OpenJoint.Goal)
         joint = knowledge.settings.joint(goal.request.joint).name if opening else None
         self._say(describe_start(knowledge.settings))
+        since = len(knowledge.records)
         while request := knowledge.next_request(
-            joint, goal.request.max_attempts or self.value("max_attempts")
+            joint, goal.request.max_attempts or self.value("max_attempts"), since
         ):
             self._check()
             message = encode.request(run_id, request)

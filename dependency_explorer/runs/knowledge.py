@@ -61,18 +61,22 @@ class Knowledge:
         return True
 
     def next_request(
-        self, open_joint: str | None = None, max_attempts: int | None = None
+        self, open_joint: str | None = None, max_attempts: int | None = None, since: int = 0
     ) -> Request | None:
-        """The next attempt; or None, with `stop_reason` set."""
-        if self._lost_joint():
+        """The next attempt; or None, with `stop_reason` set.
+
+        `since` is the number of records when the user last said to go on. A joint that was lost
+        by then gets one more try, as they may have put it back.
+        """
+        lost = self._lost_joint()
+        if lost and len(self.records) > since:
             self.stop_reason = "lost_joint"
             return None
-        exclude = self._unworkable()
-        action = detour(self.records, self._joints) or self._ask(open_joint, exclude)
-        if action and is_futile(action, self.records, self._joints):
-            action = self._ask(open_joint, {*exclude, action.joint})
-        if action is None and self.explorer.stop_reason not in ("sure", "opened"):
-            action = uncover(self.records, exclude, self._joints)
+        action = (
+            Action(lost, self.records[-1].target, f"Look for the handle of {lost} again.")
+            if lost
+            else self._choose(open_joint)
+        )
         self.stop_reason = None if action else self.explorer.stop_reason
         if action is None:
             return None
@@ -111,7 +115,8 @@ class Knowledge:
         }
         unknown |= dict.fromkeys(unexplained, "no known kind of lock explains what it did")
         if lost := self._lost_joint():
-            unknown[lost] = "its handle is no longer where the arm left it"
+            place = "where the arm left it; put it back, clear the way, and resume"
+            unknown[lost] = f"its handle is no longer {place}"
         return {
             "locks": locks,
             "attempts": len(self.records),
@@ -126,6 +131,15 @@ class Knowledge:
             "positions": self.positions,
             "change_points": {name: belief.change_points(name) for name in self._joints},
         }
+
+    def _choose(self, open_joint: str | None) -> Action | None:
+        exclude = self._unworkable()
+        action = detour(self.records, self._joints) or self._ask(open_joint, exclude)
+        if action and is_futile(action, self.records, self._joints):
+            action = self._ask(open_joint, {*exclude, action.joint})
+        if action is None and self.explorer.stop_reason not in ("sure", "opened"):
+            action = uncover(self.records, exclude, self._joints)
+        return action
 
     def _ask(self, open_joint: str | None, exclude: set[str]) -> Action | None:
         positions = self._within_reach(self.positions)

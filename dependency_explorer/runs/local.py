@@ -47,7 +47,8 @@ class LocalRun:
         max_attempts: int | None = None,
     ) -> Iterator[Record]:
         """Make attempts until done, and yield each once it is stored and the belief has it."""
-        while request := self.knowledge.next_request(open_joint, max_attempts):
+        since = len(self.knowledge.records)
+        while request := self.knowledge.next_request(open_joint, max_attempts, since):
             self.request = request
             attempt = self.arm.actuate(request)
             record = self.perceiver.observe(attempt)

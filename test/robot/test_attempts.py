@@ -172,6 +172,22 @@ def test_the_next_grasp_shows_that_someone_turned_the_key(turn):
         assert misleading not in trusted(bench.knowledge.records)
 
 
+def test_a_run_goes_on_once_a_lost_joint_is_put_back():
+    with Workbench() as bench:
+        bench.attempt("key", bench.window)
+        bench.attempt("drawer", 0.15)
+        bench.arm.park(bench.knowledge.positions)
+        bench.simulator.disturb("drawer", 0.05)
+        for _ in range(2):
+            assert bench.attempt("drawer", 0.0).ending is Ending.MISSED
+        assert bench.knowledge.next_request() is None
+        assert bench.finish()["stop_reason"] == "lost_joint"
+        assert len(bench.knowledge.records) == 5, "one more try, and no other"
+        bench.simulator.disturb("drawer", 0.15)
+        assert next(bench.explore()).moved is True
+        assert bench.knowledge.next_request()
+
+
 def test_a_tracker_shows_that_someone_turned_the_key():
     with Workbench() as bench:
         bench.watchers.append(lambda s: bench.perceiver.track("key", bench.truth("key"), s.time))
