@@ -5,19 +5,12 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from manual import PAGES, ROOT, blocks, samples
 
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+NEEDS = ("hardware", "download", "rviz2", "rosbag2")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-
-
-def blocks(page, language):
-    """The samples that carry no mark of needing something, or of being run by another test."""
-    found = re.finditer(r"^(<!--[^\n]*-->\n)?```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
-    return [block[3] for block in found if block[2] == language and not block[1]]
 
 
 def anchors(page):
@@ -33,7 +26,15 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+@each_page
+def test_a_sample_that_is_not_run_here_says_why(page):
+    for mark in {mark for mark, _, _ in samples(page)} - {""}:
+        kind, _, what = mark.partition(": ")
+        assert (kind == "needs" and what in NEEDS) or (kind == "run by" and (ROOT / what).is_file())
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("own_domain")
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize(
     "page",

@@ -5,19 +5,24 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from manual import ROOT
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800), pytest.mark.usefixtures("own_domain")]
 
-ROOT = Path(__file__).resolve().parents[1]
 _INHERITED = ("ROS", "_ROS", "AMENT", "CMAKE", "PYTHON", "PYTEST", "LD_LIBRARY", "VIRTUAL_ENV")
-CLEAN = {name: value for name, value in os.environ.items() if not name.startswith(_INHERITED)}
+
+
+def clean():
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_INHERITED)}
+    return {**kept, "ROS_DOMAIN_ID": os.environ["ROS_DOMAIN_ID"]}
 
 
 def run(*command, cwd, check=True):
-    done = subprocess.run(command, cwd=cwd, env=CLEAN, capture_output=True, text=True, timeout=1500)
+    done = subprocess.run(
+        command, cwd=cwd, env=clean(), capture_output=True, text=True, timeout=1500
+    )
     assert not (check and done.returncode), done.stdout[-2000:] + done.stderr[-2000:]
     return done
 
@@ -56,7 +61,7 @@ def test_a_wheel_an_sdist_and_a_git_url_each_explore_without_ros(clone, tmp_path
 
 
 def test_the_readme_commands_work_after_an_interrupted_first_run(clone):
-    first = subprocess.Popen(["./run"], cwd=clone, env=CLEAN, start_new_session=True)
+    first = subprocess.Popen(["./run"], cwd=clone, env=clean(), start_new_session=True)
     with pytest.raises(subprocess.TimeoutExpired):
         first.wait(15)
     os.killpg(first.pid, signal.SIGKILL)

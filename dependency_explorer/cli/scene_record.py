@@ -46,7 +46,8 @@ def _record(args: argparse.Namespace) -> None:
         closing(RecorderNode(args.namespace, stopping, args.timeout)) as node,
     ):
         _write_track(track, node.poses(node.load_robot(args.robot)))
-    print(f"Next: dependency-explorer scene fit {shlex.quote(str(track))} -o scene.yaml")
+    fit = ["scene", "fit", str(track), "--robot", args.robot, "-o", "scene.yaml"]
+    print(f"Next: dependency-explorer {shlex.join(fit)}")
 
 
 def _write_track(path: Path, poses: Iterable[tuple[float, "Array"]]) -> None:

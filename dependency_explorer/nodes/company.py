@@ -15,7 +15,7 @@ from dependency_explorer.nodes import topics
 from dependency_explorer.nodes.actions import count_servers
 from dependency_explorer.robot.file import action_names
 
-_DISCOVERY = 1.0  # s
+_DISCOVERY = 3.5  # s. Fast DDS announces itself every 3 s, and its first answer is often lost.
 
 
 @contextmanager

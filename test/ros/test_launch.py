@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from manual import ROOT, blocks
 
 pytest.importorskip("launch_ros", reason="needs a ROS 2 install with launch_ros")
 
@@ -28,6 +29,41 @@ def launch(system, file, **arguments):
 def ros2(system, *words):
     options = {"env": system.environment, "capture_output": True, "text": True, "timeout": 500}
     return subprocess.run(["ros2", *words], check=True, **options).stdout
+
+
+def follow(system, page, *changes):
+    script = "\n".join(blocks(ROOT / "docs" / page, "sh", "run by: test/ros/test_launch.py"))
+    system.spawn("manual", "bash", "-ec", script.replace(*changes) if changes else script)
+    assert system.exit_code("manual") == 0
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize("build", ["colcon build", "colcon build --symlink-install"])
+def test_the_manual_builds_a_workspace(system, build):
+    shutil.copytree(
+        ROOT, system.folder / "src" / "dependency_explorer", ignore=shutil.ignore_patterns(".*")
+    )
+    follow(system, "on-your-robot.md", "colcon build", build)
+    (system.out,) = (system.folder / "runs").iterdir()
+    system.assert_found_the_lock()
+    assert (system.folder / "install" / "dependency_explorer_interfaces").is_dir()
+
+
+def test_the_manual_launches_a_simulation(system):
+    follow(system, "nodes.md")
+    system.out = system.folder / "first-run"
+    system.assert_found_the_lock(seed=3)
+
+
+@pytest.mark.parametrize(
+    ("file", "running"), [("sim.launch.py", "simulator"), ("robot.launch.py", "arm")]
+)
+def test_a_launch_refuses_names_that_are_taken(system, file, running):
+    system.start(running)
+    system.until(lambda: system.status(running))
+    launch(system, file, scene="cabinet", robot="pr2", exit_when_done="true")
+    assert system.exit_code("launch") != 0
+    assert "already serves" in system.log("launch")
 
 
 def test_the_simulation_runs_to_the_end_and_exits(system):
@@ -56,6 +92,18 @@ def test_a_robot_waits_for_a_goal_from_the_command_line(system):
     assert "observations: 1" in ros2(
         system, "topic", "echo", "--once", *no_daemon, *latched, *belief
     )
+
+    stepping = system.spawn(
+        "goal", "ros2", "action", "send_goal", "/explore", kind, "{step: true, max_attempts: 3}"
+    )
+    system.until(lambda: "Attempt 2" in system.log("launch"))
+    assert "success=True" in ros2(
+        system, "service", "call", "/explorer/confirm", "std_srvs/srv/Trigger"
+    )
+    system.until(lambda: "Attempt 3" in system.log("launch"))
+    ros2(system, "topic", "pub", "--once", "-w", "2", "/explorer/stop", "std_msgs/msg/String")
+    system.until(lambda: stepping.poll() is not None)
+    assert (system.result()["stop_reason"], len(system.records())) == ("cancelled", 2)
 
     os.killpg(process.pid, signal.SIGINT)
     assert system.exit_code("launch") == 0

@@ -3,11 +3,10 @@
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -25,22 +24,8 @@ from dependency_explorer.runs.folder import RunFolder
 from dependency_explorer.scene.file import load_secrets
 
 SUPPORT = Path(__file__).parent
-PATIENCE = 550.0  # Seconds. Only a test that fails waits so long.
+PATIENCE = 300.0  # Seconds. Only a test that fails waits so long.
 FORCE_LIMIT, RELAXED = 40.0, 6.0
-
-
-@contextmanager
-def free_domain():
-    """A ROS_DOMAIN_ID that no other test on this machine is using."""
-    for domain in range(30, 100):
-        with socket.socket(socket.AF_UNIX) as claim:
-            try:
-                claim.bind(f"\0dependency_explorer-domain-{domain}")  # One name for all users.
-            except OSError:
-                continue
-            yield domain
-            return
-    raise RuntimeError("no free DDS domain")
 
 
 class System:

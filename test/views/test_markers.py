@@ -130,7 +130,7 @@ def test_the_layout_listens_to_latched_topics_in_its_own_namespace(pr2):
     assert manager["Global Options"]["Fixed Frame"] == pr2.model.root
 
 
-def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
+def test_a_late_subscriber_in_a_namespace_sees_everything(system, cabinet):
     from dependency_explorer_interfaces import msg
     from sensor_msgs.msg import Image
     from visualization_msgs.msg import Marker, MarkerArray
@@ -139,7 +139,7 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
 
     def listen(kind, topic):
         inbox = []
-        ros.node.create_subscription(kind, f"/lab/{topic}", inbox.append, latched())
+        system.node.create_subscription(kind, f"/lab/{topic}", inbox.append, latched())
         return inbox
 
     def groups(inbox):
@@ -148,19 +148,19 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
     lock = msg.Lock(joint="drawer", master="key", free_between=[msg.Interval(lower=1.0, upper=1.4)])
     belief = msg.Belief(run=5, observations=2, joints=["key", "drawer"], locks=[lock])
     belief.positions, belief.p_free, belief.p_locks = [0.0, 0.0], [1.0, 0.0], [0.0, 0.98, 0.0, 0.0]
-    beliefs = ros.node.create_publisher(msg.Belief, f"/lab/{topics.BELIEF}", latched())
-    requests = ros.node.create_publisher(msg.Request, f"/lab/{topics.NEXT_ATTEMPT}", latched())
+    beliefs = system.node.create_publisher(msg.Belief, f"/lab/{topics.BELIEF}", latched())
+    requests = system.node.create_publisher(msg.Request, f"/lab/{topics.NEXT_ATTEMPT}", latched())
     beliefs.publish(belief)
     requests.publish(msg.Request(run=5, number=3, joint="drawer", target=0.2))
     arguments = ("monitor", "--ros-args", "-r", "__ns:=/lab", "-p", "robot:=panda")
-    monitor = ros.spawn(
+    monitor = system.spawn(
         "monitor", sys.executable, "-m", "dependency_explorer.nodes.main", *arguments
     )
     early = listen(MarkerArray, topics.MARKERS)
-    ros.until(lambda: "next attempt" in groups(early))
+    system.until(lambda: "next attempt" in groups(early))
 
     late, images = listen(MarkerArray, topics.MARKERS), listen(Image, topics.BELIEF_IMAGE)
-    ros.until(lambda: late and images)
+    system.until(lambda: late and images)
     assert groups(late) == {"", "furniture", "names", "locks", "free windows", "next attempt"}
     first, *markers = late[0].markers
     assert first.action == Marker.DELETEALL
@@ -176,6 +176,6 @@ def test_a_late_subscriber_in_a_namespace_sees_everything(ros, cabinet):
 
     belief.observations = 3
     beliefs.publish(belief)
-    ros.until(lambda: "next attempt" not in groups(late))
+    system.until(lambda: "next attempt" not in groups(late))
     monitor.terminate()
-    assert ros.exit_code("monitor") == 0
+    assert system.exit_code("monitor") == 0

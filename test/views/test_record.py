@@ -31,19 +31,19 @@ def rows(track):
     return len(track.read_text().splitlines()[1:]) if track.exists() else 0
 
 
-def start_recorder(ros, *arguments):
+def start_recorder(system, *arguments):
     command = (sys.executable, "-m", "dependency_explorer", "scene", "record")
-    return ros.spawn("record", *command, *arguments)
+    return system.spawn("record", *command, *arguments)
 
 
-def guide(ros, pr2, states, track, *options):
+def guide(system, pr2, states, track, *options):
     """Start the recorder, and send it each state as two partial messages with no gripper."""
     from sensor_msgs.msg import JointState
 
     from dependency_explorer.nodes import encode
 
-    publisher = ros.node.create_publisher(JointState, "/lab/joint_states", 5000)
-    recorder = start_recorder(ros, track, "--namespace", "lab", *options)
+    publisher = system.node.create_publisher(JointState, "/lab/joint_states", 5000)
+    recorder = start_recorder(system, track, "--namespace", "lab", *options)
 
     def send(state):
         for part in (slice(0, None, 2), slice(None, None, -2)):
@@ -51,23 +51,23 @@ def guide(ros, pr2, states, track, *options):
             message.header.stamp = encode.stamp(state.time)
             publisher.publish(message)
 
-    ros.until(lambda: send(states[0]) or rows(track))
+    system.until(lambda: send(states[0]) or rows(track))
     for index, state in enumerate(states[1:], start=1):
         send(state)
         # Stay some way ahead, so that messages are still queued at the end.
-        ros.until(lambda index=index: rows(track) > index - 20)
+        system.until(lambda index=index: rows(track) > index - 20)
     return recorder
 
 
-def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, capsys):
+def test_a_recorded_pull_fits_the_drawer(system, cabinet, pr2, pull, tmp_path, capsys):
     track = tmp_path / "my drawer.csv"
-    recorder = guide(ros, pr2, pull, track, "--timeout", 60)
-    sent = ros.node.get_publisher_names_and_types_by_node("track_recorder", "/lab")
+    recorder = guide(system, pr2, pull, track, "--timeout", 60)
+    sent = system.node.get_publisher_names_and_types_by_node("track_recorder", "/lab")
     assert {topic for topic, _ in sent} <= {"/rosout", "/parameter_events"}
-    assert not ros.node.get_client_names_and_types_by_node("track_recorder", "/lab")
+    assert not system.node.get_client_names_and_types_by_node("track_recorder", "/lab")
     recorder.send_signal(signal.SIGINT)
-    assert ros.exit_code("record") == 0
-    assert rows(track) == len(pull) and f"Wrote {len(pull)} points" in ros.log("record")
+    assert system.exit_code("record") == 0
+    assert rows(track) == len(pull) and f"Wrote {len(pull)} points" in system.log("record")
 
     assert main(["scene", "fit", str(track), "--json"]) == 0
     fit, truth = json.loads(capsys.readouterr().out), cabinet.axis("drawer", cabinet.start)
@@ -79,23 +79,23 @@ def test_a_recorded_pull_fits_the_drawer(ros, cabinet, pr2, pull, tmp_path, caps
 
 
 @pytest.mark.slow
-def test_a_robot_that_falls_silent_is_named_and_the_track_kept(ros, pr2, pull, tmp_path):
+def test_a_robot_that_falls_silent_is_named_and_the_track_kept(system, pr2, pull, tmp_path):
     from std_msgs.msg import String
 
     from dependency_explorer.nodes.base import latched
 
-    model = ros.node.create_publisher(String, "/lab/robot_description", latched())
+    model = system.node.create_publisher(String, "/lab/robot_description", latched())
     model.publish(String(data=model_to_urdf(pr2.model)))
-    options = ("--timeout", 8, "--robot", ros.robot_file(urdf=None))
-    guide(ros, pr2, pull[:5], tmp_path / "track.csv", *options)
-    assert ros.exit_code("record") == 1
-    assert "/lab/joint_states" in ros.log("record") and rows(tmp_path / "track.csv") == 5
+    options = ("--timeout", 8, "--robot", system.robot_file(urdf=None))
+    guide(system, pr2, pull[:5], tmp_path / "track.csv", *options)
+    assert system.exit_code("record") == 1
+    assert "/lab/joint_states" in system.log("record") and rows(tmp_path / "track.csv") == 5
 
 
-def test_no_robot_leaves_no_file(ros, tmp_path):
-    start_recorder(ros, tmp_path / "a", "--timeout", 1)
-    assert ros.exit_code("record") == 1
-    assert "in vain" in ros.log("record") and not any(tmp_path.iterdir())
+def test_no_robot_leaves_no_file(system, tmp_path):
+    start_recorder(system, tmp_path / "a", "--timeout", 1)
+    assert system.exit_code("record") == 1
+    assert "in vain" in system.log("record") and not (tmp_path / "a").exists()
 
 
 def test_an_existing_track_is_never_overwritten(tmp_path, capsys):

@@ -24,7 +24,7 @@ class Recording(NamedTuple):
     messages: list  # Topic and bytes, in the order of arrival.
 
 
-def record(ros, robot="pr2", max_attempts=0):
+def record(system, robot="pr2", max_attempts=0):
     """Do what `ros2 bag record` does, which has no wheel, during a live run."""
     from dependency_explorer_interfaces import msg
     from geometry_msgs.msg import WrenchStamped
@@ -34,25 +34,25 @@ def record(ros, robot="pr2", max_attempts=0):
 
     kinds = {topics.RUN: msg.Run, topics.ATTEMPT: msg.Attempt, topics.JOURNAL: msg.Observation}
     kinds[topics.FINDING] = msg.Finding
-    recording = Recording(RunFolder(ros.out), {}, [])
+    recording = Recording(RunFolder(system.out), {}, [])
 
     def keep(topic, data):
         recording.messages.append((topic, data))
         if topic not in recording.types:
-            for info in ros.node.get_publishers_info_by_topic(topic):
+            for info in system.node.get_publishers_info_by_topic(topic):
                 recording.types[topic] = info.topic_type, str(info.topic_type_hash)
 
     for topic, kind in {**kinds, "joint_states": JointState, "wrench": WrenchStamped}.items():
         qos = latched(100) if topic in kinds else 50_000
-        ros.node.create_subscription(kind, topic, lambda d, t=topic: keep(t, d), qos, raw=True)
-    ros.start(robot=robot, autostart=False)
-    ros.until(lambda: {topics.RUN, "joint_states"} <= recording.types.keys())
-    ros.rest(1.0)  # For the other subscriptions to be matched too.
-    ros.outcome(ros.explore(max_attempts=max_attempts))
-    count = len(ros.records())
-    ros.until(lambda: topics.FINDING in recording.types)
-    ros.until(lambda: sum(topic == topics.JOURNAL for topic, _ in recording.messages) == count)
-    ros.rest(0.5)
+        system.node.create_subscription(kind, topic, lambda d, t=topic: keep(t, d), qos, raw=True)
+    system.start(robot=robot, autostart=False)
+    system.until(lambda: {topics.RUN, "joint_states"} <= recording.types.keys())
+    system.rest(1.0)  # For the other subscriptions to be matched too.
+    system.outcome(system.explore(max_attempts=max_attempts))
+    count = len(system.records())
+    system.until(lambda: topics.FINDING in recording.types)
+    system.until(lambda: sum(topic == topics.JOURNAL for topic, _ in recording.messages) == count)
+    system.rest(0.5)
     return recording
 
 
@@ -81,9 +81,9 @@ def assert_same_finding(again, live):
 
 
 @pytest.fixture(scope="module")
-def recording(open_ros):
-    with open_ros() as ros:
-        return record(ros, max_attempts=2)
+def recording(open_system, tmp_path_factory):
+    with open_system(tmp_path_factory.mktemp("ros")) as system:
+        return record(system, max_attempts=2)
 
 
 @pytest.fixture(autouse=True)
@@ -204,8 +204,8 @@ def test_what_is_no_bag_is_named(tmp_path, capsys, name, cause):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("robot", ["pr2", "panda"])
-def test_a_whole_run_replays_to_the_same_result(ros, tmp_path, robot):
-    recording = record(ros, robot)
+def test_a_whole_run_replays_to_the_same_result(system, tmp_path, robot):
+    recording = record(system, robot)
     bag = write_bag(tmp_path / "bag", recording, keep=lambda _, topic: topic != topics.JOURNAL)
     again = replayed(bag, tmp_path / "out")
     assert_same_finding(again, recording.live)
