@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dependency_explorer.arrays import Array
+from dependency_explorer.checks import finite_array
 from dependency_explorer.errors import InputError, unknown_name
 from dependency_explorer.locks.joints import Joint, Observation, finite
 
@@ -136,12 +137,4 @@ class JointSpace:
 
 
 def _samples(values: ArrayLike | None, what: str) -> Array:
-    try:
-        samples = np.array([] if values is None else values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must be a list of numbers: {error}") from error
-    if samples.ndim != 1:
-        raise InputError(f"{what} must be a flat list of numbers, not of shape {samples.shape}")
-    if not np.isfinite(samples).all():
-        raise InputError(f"{what} must be finite, but holds NaN or infinity")
-    return samples
+    return finite_array(what, [] if values is None else values, (None,))

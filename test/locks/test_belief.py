@@ -105,7 +105,7 @@ def test_any_history_gives_probabilities_and_a_real_attempt(history):
         ({"effort": [1, 2]}, "one length, not 0 and 2"),
         ({"path": [0, 0.1], "effort": [1, np.inf]}, "effort must be finite"),
         ({"path": [0, 300]}, "path of 'drawer' .300. is far outside"),
-        ({"path": [[0, 0.1]]}, "flat list"),
+        ({"path": [[0, 0.1]]}, "path must have shape"),
     ],
 )
 def test_a_bad_observation_is_named_and_changes_nothing(cabinet, fields, cause):
