@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dependency_explorer.locks import Action, Explorer, Joint, Observation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Action", "Explorer", "Joint", "Observation"]
 
 

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>dependency_explorer_interfaces</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Messages and actions of dependency_explorer.</description>
   <maintainer email="maintainers@users.noreply.dependencyexplorer.example">Dependencyexplorer maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -32,4 +32,4 @@ gripper:
 joint_states: joint_states
 
 limits: {force: 40, torque: 1, stale_after: 0.5}
-speeds: {slide: 0.06, turn: 0.8}
+speeds: {slide: 0.06, turn: 0.8, fly: 0.1}

@@ -35,4 +35,5 @@ wrist_sensor:  # Leave out to estimate the wrench from joint efforts.
   link: r_wrist_sensor_link
 
 limits: {force: 40, torque: 1, stale_after: 0.5}
-speeds: {slide: 0.06, turn: 0.8}
+# This arm's soft wrist makes a collision gentle. On another, begin with `fly` at 0.1.
+speeds: {slide: 0.06, turn: 0.8, fly: 0.25}

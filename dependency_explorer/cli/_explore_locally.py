@@ -41,7 +41,7 @@ def explore(options: Options, video: Path | None = None) -> int:
         run.watchers.append(stack.enter_context(_cancel_on_signal()))
 
         if not options.resume:
-            folder.create(settings)
+            folder.create(settings, "simulator")
         print(describe_start(settings), flush=True)
         stop_reason, fault = "cancelled", ""
         try:

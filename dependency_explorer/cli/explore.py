@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dependency_explorer.cli.options import Commands, at_least
 from dependency_explorer.errors import InputError
-from dependency_explorer.runs.options import INHERITED, Options, fresh_folder
+from dependency_explorer.runs.options import Options, fresh_folder, inherit
 
 
 def register(commands: Commands) -> None:
@@ -38,7 +38,8 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = _options({f.name: getattr(args, f.name) for f in fields(Options) if f.name in args})
+    given = {f.name: getattr(args, f.name) for f in fields(Options) if f.name in args}
+    options = Options(**{"out": fresh_folder(), **inherit(given, "simulator")})
     if not args.ros:
         from dependency_explorer.cli._explore_locally import explore
 
@@ -48,24 +49,3 @@ def run(args: argparse.Namespace) -> int:
     from dependency_explorer.nodes import single_process
 
     return single_process.explore(options)
-
-
-def _options(given: dict) -> Options:
-    from dependency_explorer.runs.folder import RunFolder
-
-    if given.get("resume"):
-        if "out" not in given:
-            raise InputError("--resume needs --out DIR, the folder of the run to go on with")
-        stored = RunFolder(given["out"]).settings()
-        for name in (*INHERITED, "knowledge"):
-            if name in given and not _same(given[name], getattr(stored, name, None)):
-                raise InputError(f"--resume keeps the run's own {name}; leave out --{name}")
-    elif "knowledge" in given:
-        # The seed draws the simulated locks, so the same furniture needs the same seed.
-        earlier = RunFolder(given["knowledge"]).settings()
-        given = {**{name: getattr(earlier, name) for name in INHERITED}, **given}
-    return Options(**{"out": fresh_folder(), **given})
-
-
-def _same(given: object, stored: object) -> bool:
-    return given == stored or str(Path(str(given)).expanduser().resolve()) == stored

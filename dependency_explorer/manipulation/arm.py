@@ -75,8 +75,8 @@ class Arm:
             hand = Hand(self._planner, driver)
             hand.let_go(self._held_joint(driver, positions)[0], positions)
             route = self._planner.route(driver.state.position, self._robot.home)
-            if route is not None:
-                self._travel(hand, route)
+            if route is not None and not self._travel(hand, route):
+                raise RobotFault("the arm touched something on its way home, and has stopped")
 
     def close(self) -> None:
         self._planner.collisions.close()

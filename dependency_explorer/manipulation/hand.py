@@ -10,7 +10,6 @@ from dependency_explorer.manipulation.timing import timed
 from dependency_explorer.robot.hold import grasps
 from dependency_explorer.scene.model import Positions
 
-_FLYING_SPEED = 0.25  # m/s at the hand: the reduced speed that industry uses near people.
 _TOUCH_SHARE = 0.4  # Of the force limit: more than that on an empty hand is a collision.
 _SOFT_GRIP_SHARE = 0.2
 _FINGERS_WITHIN, _GLANCE = 8.0, 0.05  # s
@@ -23,7 +22,7 @@ class Hand:
     def fly(self, leg: Array) -> bool:
         """Go along a straight line between two postures. Returns whether the hand got there."""
         path = np.linspace(leg[0], leg[1], 12)
-        return self._move(path, _FLYING_SPEED, self._robot.force_limit, ramp=0.4)
+        return self._move(path, self._robot.fly_speed, self._robot.force_limit, ramp=0.4)
 
     def creep(self, path: Array) -> bool:
         """Go slowly, near the furniture, and stop at a touch."""
@@ -86,11 +85,9 @@ class Hand:
             felt.append(touch.force)
             return touch.force > force
 
-        for pace in 0.5 ** np.arange(5):
-            points = planner.kinematics.tool_pose(path)[:, :3, 3]
-            seconds = (
-                np.linalg.norm(np.diff(points, axis=0), axis=1).max() * (len(path) - 1) / speed
-            )
+        gone = [0.0]
+        for pace in 0.5 ** np.arange(4):
+            seconds = self._longest_step(path) * (len(path) - 1) / speed
             trajectory = timed(path, seconds / pace, robot.speed * pace, tolerance, ramp / pace)
             felt.clear()
             if driver.run(trajectory, touches):
@@ -99,10 +96,18 @@ class Hand:
             # Without a wrist sensor, the arm's own inertia feels like a light touch. At half the
             # pace a quarter of that is left, while a real touch comes again.
             share = 1.0 if pace == 1 and not robot.sensor else _TOUCH_SHARE
-            if max(felt, default=0.0) > share * robot.force_limit:
+            # No wrist feels what the elbow meets, but an arm that only lags gets further slowly.
+            gone.append((np.abs(posture - path[0]) / tolerance).max())
+            if gone[-1] < gone[-2] or max(felt, default=0.0) > share * robot.force_limit:
                 driver.relax()
                 return False
-            # It touched nothing, so it cannot go this fast.
+            # It seems to have touched nothing, so it cannot go this fast.
             passed = np.linalg.norm(path - posture, axis=1).argmin()
             path = np.vstack([posture, path[min(passed + 1, len(path) - 1) :]])
         return False
+
+    def _longest_step(self, path: Array) -> float:
+        """Of the hand or any joint: an elbow can swing faster than the hand does."""
+        kinematics = self._planner.kinematics
+        frames = np.concatenate([kinematics.frames(path), kinematics.tool_pose(path)[:, None]], 1)
+        return float(np.linalg.norm(np.diff(frames[..., :3, 3], axis=0), axis=-1).max())

@@ -11,7 +11,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.manipulation.driver import Driver, Touch
 from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.timing import timed
-from dependency_explorer.robot.hold import BLOCKED_SHARE, SLIDING_LENGTH, Hold, has_slipped
+from dependency_explorer.robot.hold import BLOCKED_SHARE, SLIDING_LENGTH, Hold, has_slipped, may_go
 from dependency_explorer.scene.model import Positions
 
 _GUARD_SHARE, _SIDE_SHARE = 1.15, 0.5
@@ -42,7 +42,8 @@ class Stroke:
             if abs(travel) < proof and joint.lower <= start + sign * proof <= joint.upper:
                 self._sweep(sign * proof)
             self._sweep(travel)
-        if sign * (travel - self.travel) > 0.5 * joint.min_travel and joint.has_room(start, -sign):
+        fell_short = sign * (travel - self.travel) > 0.5 * joint.min_travel
+        if fell_short and may_go(self._hold, joint, start, -sign):
             # What stopped it may be an end stop that is not quite where the scene says.
             self.unload()
             if abs(self.travel) < 0.7 * joint.min_travel and self._probe(-sign * enough):

@@ -120,11 +120,11 @@ class ActionSelectionNode(ExplorerNode):
             if self._awaits_confirmation:
                 self._await_confirmation(describe_request(request, knowledge))
             self._attempt(message)
-        parked = self._command(
-            self._parking, Park.Goal(positions=encode.named_values(knowledge.positions))
-        )
-        if not parked.succeeded:
-            self._interrupt(parked.result.fault)
+        if knowledge.may_park:
+            positions = encode.named_values(knowledge.positions)
+            parked = self._command(self._parking, Park.Goal(positions=positions))
+            if not parked.succeeded:
+                self._interrupt(parked.result.fault)
         return str(knowledge.stop_reason)
 
     def _await_confirmation(self, plan: str) -> None:

@@ -22,7 +22,7 @@ class BeliefNode(ExplorerNode):
         )
         self._folder, settings = prepare_run(options, None if options.resume else self.load_robot())
         if not options.resume:
-            self._folder.create(settings)
+            self._folder.create(settings, self.value("ran_on"))
         self._knowledge = Knowledge(settings, self._folder.records())
         # The same after a restart, and another for a new run in the same place.
         self._run_id = (options.out / "run.json").stat().st_mtime_ns

@@ -18,6 +18,7 @@ from dependency_explorer.nodes.parameters import PARAMETERS, Parameter
 from dependency_explorer.nodes.wiring import NODES, node_names, plan_nodes, stay_on_loopback
 from dependency_explorer.paths import share_folder
 from dependency_explorer.robot.file import load_robot, needs_description
+from dependency_explorer.runs.options import INHERITED
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Model
 from dependency_explorer.scene.urdf_writer import model_to_urdf
@@ -25,14 +26,15 @@ from dependency_explorer.scene.urdf_writer import model_to_urdf
 _NAMESPACE = Parameter("namespace", "", "The namespace of the nodes, and of the robot's names")
 _RVIZ = Parameter("rviz", False, "Start RViz")
 _LOOPBACK = Parameter("loopback", True, "Keep DDS on this machine")
+_PUT_BACK = Parameter("put_back", False, "With `knowledge`: each joint is at its start again")
 _TIME_TO_STOP = "30"  # Seconds after Ctrl-C in which to stop the arm and write the result.
 
 
 def describe(simulated: bool) -> LaunchDescription:
     """On a robot, `scene` and `robot` have no default: a wrong one would move a real arm."""
     used = {name for node in node_names(simulated) for name in NODES[node].parameters.split()}
-    parameters = [parameter for name, parameter in PARAMETERS.items() if name in used]
-    parameters += [_NAMESPACE, _RVIZ, *([_LOOPBACK] if simulated else [])]
+    parameters = [p for name, p in PARAMETERS.items() if name in used - {"ran_on"}]
+    parameters += [_NAMESPACE, _RVIZ, _LOOPBACK if simulated else _PUT_BACK]
     if simulated:
         parameters = [replace(p, default=True) if p.name == "autostart" else p for p in parameters]
     arguments = [
@@ -43,19 +45,24 @@ def describe(simulated: bool) -> LaunchDescription:
         )
         for p in parameters
     ]
-    return LaunchDescription(
-        [*arguments, OpaqueFunction(function=_nodes, args=[parameters, simulated])]
-    )
+    typed: set[str] = set()  # What the user gave, as seen before the defaults are filled in.
+    note = OpaqueFunction(function=lambda context: typed.update(context.launch_configurations))
+    start = OpaqueFunction(function=_nodes, args=[parameters, typed, simulated])
+    return LaunchDescription([note, *arguments, start])
 
 
-def _nodes(context: LaunchContext, parameters: list[Parameter], simulated: bool) -> list[Node]:
+def _nodes(
+    context: LaunchContext, parameters: list[Parameter], typed: set[str], simulated: bool
+) -> list[Node]:
     require_ros()
     values = {p.name: p.read(context.launch_configurations[p.name]) for p in parameters}
     if values.get("loopback"):
         stay_on_loopback()
     if values["rviz"] and simulated:
         values["speed"] = values["speed"] or 1.0
-    given = {n: v for n, v in values.items() if n in PARAMETERS and v != PARAMETERS[n].default}
+    given = {
+        name: value for name, value in values.items() if name in typed or name not in INHERITED
+    }
     plan = plan_nodes(given, simulated)
     robot = plan["arm"]["robot"]
     with checking_for_company(robot if simulated else None, values["namespace"]):

@@ -1,4 +1,4 @@
-"""Every parameter of every node. Each is a launch argument too."""
+"""Every parameter of every node. Each but `ran_on` is a launch argument too."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -47,6 +47,7 @@ PARAMETERS = {
         Parameter("out", "", "The run's folder; by default a new one under runs/"),
         Parameter("resume", False, "Go on with the run in `out`"),
         Parameter("knowledge", "", "An earlier run's folder, whose observations count too"),
+        Parameter("ran_on", "", "What run.json says the run was made on: simulator or robot"),
         Parameter("classifier", "", "A contact classifier's file, to decide the verdicts"),
         Parameter("autostart", False, "Start without waiting for a goal"),
         Parameter("open_joint", "", "With autostart, open this joint instead of exploring"),

@@ -9,7 +9,9 @@ from typing import Any
 from dependency_explorer.errors import InputError
 from dependency_explorer.nodes.parameters import PARAMETERS
 from dependency_explorer.runs.folder import RunFolder
-from dependency_explorer.runs.options import INHERITED
+from dependency_explorer.runs.knowledge import Knowledge
+from dependency_explorer.runs.options import inherit
+from dependency_explorer.runs.words import amount
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ NODES = {
     "arm": NodeKind("ArmNode", "scene robot seed timeout"),
     "perception": NodeKind("PerceptionNode", "scene robot classifier timeout"),
     "belief": NodeKind(
-        "BeliefNode", "scene robot strategy seed out resume knowledge open_joint timeout"
+        "BeliefNode", "scene robot strategy seed out resume knowledge ran_on open_joint timeout"
     ),
     "action_selection": NodeKind(
         "ActionSelectionNode", "autostart open_joint exit_when_done step max_attempts timeout"
@@ -45,23 +47,29 @@ def node_names(simulated: bool) -> list[str]:
 
 
 def plan_nodes(arguments: Mapping[str, object], simulated: bool) -> dict[str, dict[str, Any]]:
-    """Each node's parameters.
-
-    A resumed run keeps its scene, robot, strategy and seed. One that starts from `knowledge` takes
-    them from there unless they are given, since the seed draws the simulated locks.
-    """
-    values = {name: p.read(arguments.get(name, p.default)) for name, p in PARAMETERS.items()}
-    if values["resume"] and not values["out"]:
-        raise InputError("resume needs `out`, the folder of the run to go on with")
-    if source := values["out"] if values["resume"] else values["knowledge"]:
-        settings = RunFolder(Path(source).expanduser()).settings()
-        for name in INHERITED:
-            if values["resume"] or name not in arguments:
-                values[name] = getattr(settings, name)
+    """Each node's parameters, from the `arguments` that the user gave."""
+    ran_on = "simulator" if simulated else "robot"
+    given = {name: p.read(arguments[name]) for name, p in PARAMETERS.items() if name in arguments}
+    values = {name: p.default for name, p in PARAMETERS.items()}
+    values |= {**inherit(given, ran_on), "ran_on": ran_on}
+    if not simulated and values["knowledge"] and not arguments.get("put_back"):
+        _check_left_at_start(RunFolder(Path(str(values["knowledge"])).expanduser()))
     return {
         node: {name: values[name] for name in NODES[node].parameters.split()}
         for node in node_names(simulated)
     }
+
+
+def _check_left_at_start(earlier: RunFolder) -> None:
+    """A new run takes each joint to be at its start, and would fly into an open drawer."""
+    settings = earlier.settings()
+    positions = Knowledge(settings, earlier.records()).positions
+    if moved := [j for j in settings.joints if abs(positions[j.name] - j.start) > j.min_travel]:
+        left = ", ".join(f"{j.name} at {amount(positions[j.name], j.unit)}" for j in moved)
+        raise InputError(
+            f"{earlier.path} left {left}: resume that run, or put each joint back at its start "
+            "and add put_back:=true"
+        )
 
 
 def stay_on_loopback() -> None:

@@ -22,7 +22,15 @@ from dependency_explorer.perception.verdict import (
 )
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.hardware import ArmState
-from dependency_explorer.robot.hold import SLIDING_LENGTH, Hold, grasps, handle_offset, has_slipped
+from dependency_explorer.robot.hold import (
+    SLIDING_LENGTH,
+    Hold,
+    grasps,
+    half_turn,
+    handle_offset,
+    has_slipped,
+    may_go,
+)
 from dependency_explorer.robot.kinematics import Kinematics
 from dependency_explorer.robot.wrench import WrenchEstimator
 from dependency_explorer.scene.scene import Scene, SceneJoint
@@ -86,9 +94,11 @@ class Perceiver:
             self._estimator.tare(tare)
             if near := self._between(states, (tare[0].time, attempt.ended)):
                 poses, wrenches = self._estimator.poses_and_wrenches(near)
+                flight = self._between(states, (attempt.started, tare[-1].time)) or tare
+                felt = np.vstack([self._estimator.poses_and_wrenches(flight)[1], wrenches])
                 record = replace(
                     record,
-                    peak_force=float(np.linalg.norm(wrenches[:, :3], axis=1).max()),
+                    peak_force=float(np.linalg.norm(felt[:, :3], axis=1).max()),
                     peak_torque=float(np.abs((wrenches[:, 3:] * poses[:, :3, 0]).sum(1)).max()),
                 )
                 if held := self._between(near, attempt.hold):
@@ -117,12 +127,15 @@ class Perceiver:
         effort, side = hold.effort(poses, wrenches), hold.side_force(poses, wrenches)
         offset = handle_offset(robot, scene, name, record.positions, poses[first])
         start += offset.travel if offset else 0.0
-        was_turned = hold.is_knob and _was_turned(hold, effort[:first], side[:first], widths)
-        if was_turned or (offset and offset.is_displaced):
-            record = replace(record, positions={**record.positions, name: start}, displaced=[name])
-
         times = np.array([state.time for state in states[first:]])
         trace = Trace(times, hold.travel(poses[first:]), effort[first:], side[first:])
+        furthest = max(trace.travel, key=abs)
+        flip = half_turn(hold, joint, start, np.sign(furthest)) * (abs(furthest) > joint.min_travel)
+        start = _clip(start + flip, joint) if flip else start
+        was_turned = hold.is_knob and _was_turned(hold, effort[:first], side[:first], widths)
+        if flip or was_turned or (offset and offset.is_displaced):
+            record = replace(record, positions={**record.positions, name: start}, displaced=[name])
+
         features = contact_features(trace, joint.min_travel, hold.effort_limit, hold.force_limit)
         record = replace(record, features=features)
         slipped = has_slipped(trace.smoothed(widths[first:]), widths[first])
@@ -138,7 +151,7 @@ class Perceiver:
         if record.ending is Ending.INTERRUPTED and not moved:
             moved, note = None, record.note
         push = trace.smoothed(trace.effort) / hold.effort_limit
-        untried = (joint.has_room(start, way) and max(way * push) < 0.5 for way in (-1, 1))
+        untried = (may_go(hold, joint, start, way) and max(way * push) < 0.5 for way in (-1, 1))
         if moved is False and any(untried):
             moved, note = None, "it resisted one way, but was not tried the other"
         if moved is False:

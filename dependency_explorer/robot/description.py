@@ -57,4 +57,5 @@ class Robot:
     torque_limit: float = 1.0
     slide_speed: float = 0.06
     turn_speed: float = 0.8
+    fly_speed: float = 0.1
     stale_after: float = 0.5

@@ -1,5 +1,6 @@
 """Read robot files. docs/formats.md describes them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,18 @@ from dependency_explorer.scene.urdf import parse_model, read_model
 from dependency_explorer.yaml_file import Entry, grasp_frame, read_document, read_pose
 
 VERSION = 1
-_OPTIONAL = {
-    "limits": {"force": "force_limit", "torque": "torque_limit", "stale_after": "stale_after"},
-    "speeds": {"slide": "slide_speed", "turn": "turn_speed"},
+# Each key's field, and a bound past which it was surely typed in another unit.
+_OPTIONAL: dict[str, dict[str, tuple[str, float, str]]] = {
+    "limits": {
+        "force": ("force_limit", 500, "N"),
+        "torque": ("torque_limit", 50, "Nm"),
+        "stale_after": ("stale_after", 10, "s"),
+    },
+    "speeds": {
+        "slide": ("slide_speed", 0.5, "m/s"),
+        "turn": ("turn_speed", 5, "rad/s"),
+        "fly": ("fly_speed", 0.5, "m/s"),
+    },
 }
 
 
@@ -58,13 +68,18 @@ def load_robot(name_or_path: str | Path, description: str | None = None) -> Robo
         trajectory_action=controller["action"].text(),
         joint_states_topic=topic.text() if topic else "joint_states",
         control_rate=controller["rate"].positive(),
-        **{
-            names[key]: entry.positive()
-            for section, names in _OPTIONAL.items()
-            if section in sections
-            for key, entry in sections[section].fields("", " ".join(names)).items()
-        },
+        **dict(_optional(sections)),
     )
+
+
+def _optional(sections: dict[str, Entry]) -> Iterator[tuple[str, float]]:
+    for section in _OPTIONAL.keys() & sections.keys():
+        keys = _OPTIONAL[section]
+        for key, entry in sections[section].fields("", " ".join(keys)).items():
+            field, most, unit = keys[key]
+            if entry.positive() > most:
+                raise entry.error(f"{entry.text()} is above {most:g} {unit}; give it in {unit}")
+            yield field, entry.positive()
 
 
 def _sections(file: Path) -> dict[str, Entry]:

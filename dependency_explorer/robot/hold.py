@@ -9,7 +9,7 @@ from dependency_explorer.arrays import Array
 from dependency_explorer.geometry import Axis, cross
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.scene.model import Positions
-from dependency_explorer.scene.scene import Handle, Scene
+from dependency_explorer.scene.scene import Handle, Scene, SceneJoint
 
 # A parallel gripper grasps as well when rolled half a turn.
 HALF_ROLL = np.diag([1.0, -1.0, -1.0, 1.0])
@@ -87,6 +87,21 @@ class Hold:
         """The size (...) of the force that does not drive the joint."""
         force, along = wrenches[..., :3], self.unit_wrench(poses)[..., :3] * self.lever
         return np.linalg.norm(force - along * (force * along).sum(-1, keepdims=True), axis=-1)
+
+
+def half_turn(hold: Hold, joint: SceneJoint, position: float, sign: float) -> float:
+    """How far a knob that seems to be at a limit may really stand from there, or zero.
+
+    To parallel fingers it looks the same after half a turn, and then has room towards `sign`.
+    """
+    other = position - sign * np.pi
+    fits = joint.lower - TURNING_ERROR <= other <= joint.upper + TURNING_ERROR
+    return -sign * np.pi if hold.is_knob and fits and not joint.has_room(position, sign) else 0.0
+
+
+def may_go(hold: Hold, joint: SceneJoint, position: float, sign: float) -> bool:
+    """Whether a joint has to be tried this way too, before it counts as blocked."""
+    return joint.has_room(position, sign) or bool(half_turn(hold, joint, position, sign))
 
 
 def grasps(handle: Handle, width: float) -> bool:

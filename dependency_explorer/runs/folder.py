@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import asdict, dataclass, field
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,10 @@ class WorkableJoint:
     shut: float
     min_travel: float
     location: list[float]
+
+    def __post_init__(self) -> None:
+        if not all(map(isfinite, (self.lower, self.upper, self.start, self.shut, self.min_travel))):
+            raise ValueError(f"a position of {self.name} is not a number")
 
 
 @dataclass(frozen=True)
@@ -73,19 +78,17 @@ class RunFolder:
                 f"{self.path} already holds a run: resume it, or choose another folder"
             )
 
-    def create(self, settings: Settings) -> None:
+    def create(self, settings: Settings, ran_on: str = "") -> None:
+        """`ran_on` is "simulator" or "robot", if known."""
         self.check_unused()
         self.path.mkdir(parents=True, exist_ok=True)
-        self._replace("run.json", asdict(settings))
+        self._replace("run.json", {**asdict(settings), "ran_on": ran_on})
 
     def settings(self) -> Settings:
-        file = self.path / "run.json"
-        if not file.is_file():
-            raise InputError(f"{self.path} holds no run: it has no run.json")
-        try:
-            return Settings.from_dict(_parse(file.read_bytes()))
-        except (ValueError, TypeError, KeyError) as error:
-            raise InputError(f"{file} is damaged: {error}") from error
+        return self._description()[0]
+
+    def ran_on(self) -> str:
+        return self._description()[1]
 
     def records(self) -> list[Record]:
         """Every whole line. A last line torn by a crash was never acted on, and is left out."""
@@ -125,6 +128,17 @@ class RunFolder:
         try:
             return _parse(file.read_bytes()) if file.is_file() else None
         except (ValueError, TypeError) as error:
+            raise InputError(f"{file} is damaged: {error}") from error
+
+    def _description(self) -> tuple[Settings, str]:
+        file = self.path / "run.json"
+        if not file.is_file():
+            raise InputError(f"{self.path} holds no run: it has no run.json")
+        try:
+            data = _parse(file.read_bytes())
+            ran_on = data.pop("ran_on", "")
+            return Settings.from_dict(data), ran_on
+        except (ValueError, TypeError, KeyError) as error:
             raise InputError(f"{file} is damaged: {error}") from error
 
     def _whole_lines(self) -> bytes:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dependency_explorer.attempts import Ending, Record, Request
-from dependency_explorer.errors import ExplorerError
+from dependency_explorer.errors import ExplorerError, InputError
 from dependency_explorer.locks import Action, Explorer, Joint, Observation
 from dependency_explorer.runs.folder import Settings
+from dependency_explorer.runs.inheritance import contradicts, next_check
 from dependency_explorer.runs.obstructions import detour, is_futile, uncover
 
 ATTEMPTS_PER_JOINT = 50  # The default budget.
@@ -34,7 +35,12 @@ def trusted(records: Sequence[Record]) -> list[Record]:
 
 
 class Knowledge:
-    """`positions` is where the joints stand after the last record."""
+    """The belief and the state of the furniture.
+
+    Attributes:
+        positions: Where the joints stand after the last record.
+        earlier: What runs before this one observed; nothing once this one has contradicted it.
+    """
 
     def __init__(self, settings: Settings, records: Iterable[Record] = ()) -> None:
         self.settings = settings
@@ -42,9 +48,16 @@ class Knowledge:
         self.positions = {joint.name: joint.start for joint in settings.joints}
         self.stop_reason: str | None = None
         self._joints = {joint.name: joint for joint in settings.joints}
-        self._begin(settings.earlier)
+        self.earlier = settings.earlier
+        self._inherited = self._explorer(self.earlier).belief if self.earlier else None
+        self.explorer = self._explorer(self.earlier)
         for record in records:
             self.take(record)
+
+    @property
+    def may_park(self) -> bool:
+        """With a joint lost, no way home is known to be clear."""
+        return self.stop_reason != "lost_joint"
 
     def take(self, record: Record) -> bool:
         """Returns False, and changes nothing, for a record that it already has."""
@@ -52,12 +65,17 @@ class Knowledge:
             return False
         if record.number != len(self.records) + 1:
             raise ExplorerError(f"observation {record.number} came after {len(self.records)}")
+        if record.joint not in self._joints or not self._joints.keys() <= record.positions.keys():
+            raise InputError(f"observation {record.number} names other joints than the run has")
         self.records.append(record)
         self.positions = {**self.positions, **record.positions, record.joint: record.position}
-        if record.displaced or record.ending in _NOT_THERE:
-            self._begin([*self.settings.earlier, *trusted(self.records)])
+        before = self._within_reach(record.positions)
+        if outdated := self._inherited and contradicts(self._inherited, record, before):
+            self.earlier, self._inherited = [], None
+        if outdated or record.displaced or record.ending in _NOT_THERE:
+            self.explorer = self._explorer([*self.earlier, *trusted(self.records)])
         else:
-            self._tell(record)
+            self._tell(self.explorer, record)
         return True
 
     def next_request(
@@ -100,7 +118,7 @@ class Knowledge:
             for master in self._joints
             if master != joint and (chance := belief.p_locks(master, joint)) > 0.5
         ]
-        judged = {r.joint for r in (*self.settings.earlier, *self.records) if r.moved is not None}
+        judged = {r.joint for r in (*self.earlier, *self.records) if r.moved is not None}
         untested = dict(self.settings.untested)
         untested |= {r.joint: r.note for r in self.records if r.joint not in judged}
         rest = [n for n in self._joints if n not in {*untested, *(k["joint"] for k in locks)}]
@@ -139,6 +157,8 @@ class Knowledge:
             action = self._ask(open_joint, {*exclude, action.joint})
         if action is None and self.explorer.stop_reason not in ("sure", "opened"):
             action = uncover(self.records, exclude, self._joints)
+        if action is None and self._inherited and not open_joint:
+            action = next_check(self.explorer, self.records, self._within_reach(self.positions))
         return action
 
     def _ask(self, open_joint: str | None, exclude: set[str]) -> Action | None:
@@ -149,16 +169,17 @@ class Knowledge:
         target = max(joint.upper, joint.lower, key=lambda end: abs(end - joint.shut))
         return self.explorer.ask_to_open(open_joint, target, positions, exclude)
 
-    def _begin(self, records: Iterable[Record]) -> None:
+    def _explorer(self, records: Iterable[Record]) -> Explorer:
         joints = [
             Joint(j.name, j.lower, j.upper, tuple(j.location), j.shut, j.min_travel)
             for j in self.settings.joints
         ]
-        self.explorer = Explorer(joints, self.settings.strategy, self.settings.seed)
+        explorer = Explorer(joints, self.settings.strategy, self.settings.seed)
         for record in records:
-            self._tell(record)
+            self._tell(explorer, record)
+        return explorer
 
-    def _tell(self, record: Record) -> None:
+    def _tell(self, explorer: Explorer, record: Record) -> None:
         # An interruption says nothing about the joint, not even that it is hard to work.
         if record.moved is None and record.ending in (Ending.INTERRUPTED, Ending.FOUND):
             return
@@ -166,7 +187,7 @@ class Knowledge:
         path = [min(max(point, joint.lower), joint.upper) for point in record.path]
         profile = (path, record.effort) if path else (None, None)
         positions = self._within_reach(record.positions)
-        self.explorer.tell(Observation(record.joint, positions, record.moved, *profile))
+        explorer.tell(Observation(record.joint, positions, record.moved, *profile))
 
     def _within_reach(self, positions: dict[str, float]) -> dict[str, float]:
         return {n: min(max(positions[n], j.lower), j.upper) for n, j in self._joints.items()}

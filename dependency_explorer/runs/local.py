@@ -59,7 +59,8 @@ class LocalRun:
             if attempt.ending is Ending.INTERRUPTED:
                 raise RobotFault(attempt.fault) if attempt.fault else Cancelled
         self.request = None
-        self.arm.park(self.knowledge.positions)
+        if self.knowledge.may_park:
+            self.arm.park(self.knowledge.positions)
 
     def close(self) -> None:
         self.arm.close()

@@ -68,7 +68,7 @@ def is_futile(action: Action, records: Sequence[Record], joints: Joints) -> bool
 def _shortfall(record: Record, joints: Joints) -> int:
     """The direction in which a joint that moved failed to get to its target, or 0."""
     missing = record.target - record.position
-    completed = record.moved and record.ending is Ending.FINISHED
+    completed = record.moved and record.ending is Ending.FINISHED and not record.displaced
     way = 1 if record.target > record.positions[record.joint] else -1
     return way if completed and way * missing >= joints[record.joint].min_travel else 0
 

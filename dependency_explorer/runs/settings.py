@@ -9,7 +9,7 @@ from dependency_explorer.manipulation.reach import workable_ranges
 from dependency_explorer.robot.description import Robot
 from dependency_explorer.robot.file import load_robot
 from dependency_explorer.runs.folder import RunFolder, Settings, WorkableJoint
-from dependency_explorer.runs.knowledge import trusted
+from dependency_explorer.runs.knowledge import Knowledge, trusted
 from dependency_explorer.runs.options import Options
 from dependency_explorer.scene.file import load_scene
 
@@ -85,12 +85,13 @@ def _lasting(name: str) -> str:
 
 
 def _with_knowledge(settings: Settings, earlier: RunFolder) -> Settings:
-    before = earlier.settings()
+    learned = Knowledge(earlier.settings(), earlier.records())
+    before = learned.settings
     names, known = ([joint.name for joint in s.joints] for s in (settings, before))
     if set(names) != set(known):
         raise InputError(
             f"{earlier.path} explored {', '.join(known)}, but this scene has {', '.join(names)}"
         )
     # Undecided attempts tell nothing of locks, and would make this run give up where that one did.
-    decided = [record for record in trusted(earlier.records()) if record.moved is not None]
-    return replace(settings, earlier=[*before.earlier, *decided])
+    decided = [record for record in trusted(learned.records) if record.moved is not None]
+    return replace(settings, earlier=[*learned.earlier, *decided])

@@ -10,11 +10,15 @@ from workbench import Workbench
 from dependency_explorer.attempts import Ending
 from dependency_explorer.errors import Cancelled, InputError, RobotFault
 from dependency_explorer.geometry import pose
+from dependency_explorer.locks import Action
 from dependency_explorer.manipulation.driver import Driver
 from dependency_explorer.manipulation.planner import Planner
 from dependency_explorer.manipulation.reach import workable_ranges
+from dependency_explorer.paths import find_config
 from dependency_explorer.robot.file import load_robot
+from dependency_explorer.robot.kinematics import Kinematics
 from dependency_explorer.runs.knowledge import trusted
+from dependency_explorer.runs.obstructions import is_futile
 from dependency_explorer.scene.bullet import add_shape
 from dependency_explorer.scene.file import load_scene
 from dependency_explorer.scene.model import Shape
@@ -170,6 +174,61 @@ def test_the_next_grasp_shows_that_someone_turned_the_key(turn):
         bench.attempt("key", 0.0)
         assert misleading.moved is False
         assert misleading not in trusted(bench.knowledge.records)
+
+
+@pytest.mark.parametrize("robot", ["pr2", "panda"])
+def test_a_key_that_was_left_half_a_turn_round_is_not_taken_for_locked(robot):
+    with Workbench(robot=robot) as bench:
+        bench.simulator.disturb("key", np.pi)
+        misleading = bench.attempt("drawer", 0.1)
+        record = bench.attempt("key", 1.0)
+        assert (record.moved, record.displaced) == (True, ["key"])
+        assert record.position == pytest.approx(bench.truth("key"), abs=0.05)
+        assert misleading not in trusted(bench.knowledge.records)
+        joints = {joint.name: joint for joint in bench.knowledge.settings.joints}
+        assert not is_futile(Action("key", 1.0), bench.knowledge.records, joints)
+        bench.assert_within_limits()
+
+
+def test_a_drawer_that_someone_left_open_is_met_gently():
+    with Workbench(robot="panda", seed=3) as bench:
+        bench.simulator.disturb("drawer", 0.12)
+        bench.attempt("key", 0.5)
+        assert bench.simulator.peak_force > 10
+        bench.assert_within_limits()
+
+
+def test_the_arm_stops_at_what_its_elbow_meets():
+    with Workbench(seed=3) as bench:
+        arm, way = bench.simulator._arm.body, []
+        elbow = arm.link_index["r_elbow_flex_link"]
+        bench.watchers.append(lambda _: way.append(arm.client.getLinkState(arm.id, elbow)[4]))
+        bench.attempt("key", 0.5)
+    gone = np.linalg.norm(np.subtract(way, way[0]), axis=1)
+    with Workbench(seed=3) as bench:
+        ball = Shape("sphere", (0.04,), pose(way[np.argmax(gone > 0.8 * gone.max())]))
+        add_shape(bench.simulator._client, ball)
+        pushes = []
+        bench.watchers.append(lambda _: pushes.append(bench.simulator.force > 10))
+        assert bench.attempt("key", 0.5).ending is Ending.OBSTRUCTED
+    assert 0 < (np.diff(np.array(pushes, int)) > 0).sum() <= 2
+
+
+def test_a_touch_on_the_way_home_is_a_fault():
+    with Workbench() as bench:
+        home = Kinematics(bench.robot).tool_pose(bench.robot.home)[:3, 3]
+        bench.attempt("key", 0.5)
+        add_shape(bench.simulator._client, Shape("sphere", (0.05,), pose(home)))
+        with pytest.raises(RobotFault, match="on its way home"):
+            bench.arm.park(bench.knowledge.positions)
+
+
+@pytest.mark.parametrize("line", ["limits: {stale_after: 500}", "speeds: {slide: 60}"])
+def test_a_limit_in_another_unit_is_refused(tmp_path, line):
+    shipped = find_config("robot", "panda").read_text()
+    (tmp_path / "arm.yaml").write_text(shipped[: shipped.index("limits:")] + line)
+    with pytest.raises(InputError, match="give it in"):
+        load_robot(tmp_path / "arm.yaml")
 
 
 def test_a_run_goes_on_once_a_lost_joint_is_put_back():

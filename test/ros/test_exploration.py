@@ -21,6 +21,7 @@ from dependency_explorer.nodes import decode, topics
 from dependency_explorer.nodes.base import latched
 from dependency_explorer.nodes.wiring import NODES
 from dependency_explorer.paths import find_config, share_folder
+from dependency_explorer.runs.folder import RunFolder
 
 
 def test_the_nodes_find_the_lock_after_a_cancel_in_mid_pull(system):
@@ -99,7 +100,8 @@ def test_a_node_says_what_it_waits_for_and_checks_its_parameters(system):
 def test_the_single_process_run_finds_the_lock(system, seed):
     system.explore_command("--seed", seed)
     assert system.exit_code("explore") == 0
-    system.assert_found_the_lock(seed)
+    system.assert_found_the_lock()
+    assert RunFolder(system.out).settings().seed == seed
     assert system.result()["peak_force"] <= 60
     assert "key locks drawer (9" in system.log("explore")
 

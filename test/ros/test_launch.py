@@ -12,6 +12,9 @@ pytest.importorskip("launch_ros", reason="needs a ROS 2 install with launch_ros"
 
 from ament_index_python import get_packages_with_prefixes
 
+from dependency_explorer.runs.folder import RunFolder
+from dependency_explorer.runs.settings import plan_settings
+
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(
@@ -52,7 +55,8 @@ def test_the_manual_builds_a_workspace(system, build):
 def test_the_manual_launches_a_simulation(system):
     follow(system, "nodes.md")
     system.out = system.folder / "first-run"
-    system.assert_found_the_lock(seed=3)
+    system.assert_found_the_lock()
+    assert RunFolder(system.out).settings().seed == 3
 
 
 @pytest.mark.parametrize(
@@ -69,7 +73,7 @@ def test_a_launch_refuses_names_that_are_taken(system, file, running):
 def test_the_simulation_runs_to_the_end_and_exits(system):
     launch(system, "sim.launch.py", exit_when_done="true", seed=2, namespace="lab", timeout=200)
     assert system.exit_code("launch") == 0
-    system.assert_found_the_lock(seed=2)
+    system.assert_found_the_lock()
     assert len(system.diagnostics) == 6
     assert all(": /lab/" in status.name for status in system.diagnostics.values())
 
@@ -108,6 +112,13 @@ def test_a_robot_waits_for_a_goal_from_the_command_line(system):
     os.killpg(process.pid, signal.SIGINT)
     assert system.exit_code("launch") == 0
     assert system.log("launch").count("process has finished cleanly") == 5
+
+
+def test_an_argument_that_equals_its_default_still_counts_as_given(system):
+    RunFolder(system.out).create(plan_settings("cabinet", "pr2", "maxce", 4))
+    launch(system, "sim.launch.py", resume="true", seed=0)
+    assert system.exit_code("launch") != 0
+    assert "keeps its own seed" in system.log("launch")
 
 
 @pytest.mark.parametrize(

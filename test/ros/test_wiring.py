@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -85,12 +85,30 @@ def test_a_robot_gets_every_node_but_the_simulator_and_does_not_start_by_itself(
 
 def test_the_nodes_get_the_settings_of_the_run_that_they_go_on_from(tmp_path):
     RunFolder(tmp_path).create(SETTINGS)
-    resumed = plan_nodes({"resume": "true", "out": tmp_path, "seed": 1}, simulated=True)[
-        "simulator"
-    ]
+    resumed = plan_nodes({"resume": "true", "out": tmp_path}, simulated=True)["simulator"]
     informed = plan_nodes({"knowledge": tmp_path, "seed": 1}, simulated=True)["simulator"]
     assert (resumed["scene"], resumed["robot"], resumed["seed"]) == ("office", "panda", 7)
     assert (informed["scene"], informed["seed"]) == ("office", 1)
+
+
+@pytest.mark.parametrize(
+    ("ran_on", "arguments", "cause"),
+    [
+        ("robot", {"resume": True, "robot": "my_arm.yaml"}, "keeps its own robot"),
+        ("simulator", {"resume": True}, "made on a simulator"),
+        ("simulator", {"knowledge": ".", "put_back": True}, "made on a simulator"),
+        ("robot", {"knowledge": "."}, "left key at 23°"),
+    ],
+)
+def test_a_robot_goes_on_only_from_a_run_that_fits(tmp_path, monkeypatch, ran_on, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    folder = RunFolder(tmp_path)
+    folder.create(replace(SETTINGS, earlier=[]), ran_on)
+    folder.append(replace(RECORD, number=1))
+    with pytest.raises(InputError, match=cause):
+        plan_nodes({"out": ".", **arguments}, simulated=False)
+    plan = plan_nodes({"knowledge": ".", "put_back": True}, simulated=ran_on == "simulator")
+    assert plan["belief"]["ran_on"] == ran_on
 
 
 def test_a_simulation_drops_the_settings_that_would_reach_other_machines(monkeypatch):

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from dependency_explorer.cli.main import main
 from dependency_explorer.geometry import pose
 from dependency_explorer.runs.folder import RunFolder
 from dependency_explorer.runs.knowledge import Knowledge
+from dependency_explorer.runs.local import LocalRun
 from dependency_explorer.runs.settings import plan_settings
 from dependency_explorer.scene.file import load_secrets
 from dependency_explorer.sim.simulator import Flaws
@@ -76,6 +78,23 @@ def test_earlier_knowledge_opens_the_drawer_at_once(finished, tmp_path):
     folder = RunFolder(tmp_path)
     assert [record.joint for record in folder.records()] == ["key", "drawer"]
     assert folder.result()["positions"]["drawer"] == pytest.approx(0.25, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", [4, 3])  # The same window, and another.
+def test_earlier_knowledge_is_checked_before_it_is_reported(finished, seed):
+    knowledge = Knowledge(plan_settings("cabinet", "pr2", "maxce", seed, knowledge=finished[0]))
+    with closing(LocalRun(knowledge)) as run:
+        verdicts = [(record.joint, record.moved) for record in run.explore()]
+    assert {("drawer", False), ("drawer", True)} <= set(verdicts)
+    assert bool(knowledge.earlier) == (len(verdicts) <= 5) == (seed == 4)
+    (lock,), (truth,) = knowledge.result("sure")["locks"], load_secrets("cabinet", seed).locks
+    assert all(truth.frees(end) for span in lock["free_between"] for end in span)
+
+
+def test_a_robots_run_is_not_resumed_in_simulation(tmp_path, capsys):
+    RunFolder(tmp_path).create(settings_for("cabinet", "pr2", "maxce", 1), "robot")
+    assert main(["explore", "--resume", "--out", str(tmp_path)]) == 2
+    assert "was made on a robot" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,28 @@ def test_what_is_written_is_read_back(folder):
     assert [json.loads(line)["version"] for line in folder.journal.open()] == [1, 1]
 
 
+def test_a_run_that_does_not_say_what_it_ran_on_opens_whole(folder):
+    file, settings = folder.path / "run.json", folder.settings()
+    stored = json.loads(file.read_text())
+    del stored["ran_on"]
+    file.write_text(json.dumps(stored))
+    assert (folder.settings(), folder.ran_on()) == (settings, "")
+
+
+@pytest.mark.parametrize("limit", ["NaN", "null"])
+def test_a_limit_that_is_no_number_is_damage(folder, limit):
+    file = folder.path / "run.json"
+    file.write_text(file.read_text().replace("3.14", limit))
+    with pytest.raises(InputError, match="is damaged"):
+        folder.settings()
+
+
+@pytest.mark.parametrize("changes", [{"joint": "lid"}, {"positions": {KEY: 0.0}}])
+def test_an_observation_of_other_joints_is_named(changes):
+    with pytest.raises(InputError, match="observation 1 names other joints"):
+        Knowledge(SETTINGS, [record(1, **changes)])
+
+
 def test_a_journal_torn_at_any_byte_keeps_its_whole_lines_and_goes_on(folder):
     whole = folder.journal.read_bytes()
     first_end = whole.index(b"\n")

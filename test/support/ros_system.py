@@ -7,6 +7,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +23,21 @@ from dependency_explorer.nodes.base import latched
 from dependency_explorer.nodes.wiring import plan_nodes
 from dependency_explorer.paths import find_config
 from dependency_explorer.runs.folder import RunFolder
+from dependency_explorer.runs.knowledge import Knowledge
+from dependency_explorer.runs.settings import plan_settings
 from dependency_explorer.scene.file import load_secrets
 
 SUPPORT = Path(__file__).parent
 PATIENCE = 300.0  # Seconds. Only a test that fails waits so long.
 FORCE_LIMIT, RELAXED = 40.0, 6.0
+
+
+@cache
+def pulling_seed():
+    """One whose run begins with the locked drawer. The first choice is a tie."""
+    settings = plan_settings("cabinet", "pr2", "maxce", 0)
+    runs = (Knowledge(replace(settings, seed=seed)) for seed in range(100))
+    return next(run.settings.seed for run in runs if run.next_request().joint == "drawer")
 
 
 class System:
@@ -79,7 +91,8 @@ class System:
 
     def start(self, *names, flaw="none", script=None, **arguments):
         """Start nodes, by default all that do the work, with the launch files' parameters."""
-        plan = plan_nodes({"out": self.out, "timeout": 200, **arguments}, simulated=True)
+        defaults = {"out": self.out, "timeout": 200, "seed": pulling_seed()}
+        plan = plan_nodes(defaults | arguments, simulated=True)
         for name in names or ("simulator", "arm", "perception", "belief", "action_selection"):
             file = self.folder / f"{name}.yaml"
             file.write_text(yaml.safe_dump({"/**": {"ros__parameters": plan[name]}}))
@@ -91,7 +104,7 @@ class System:
 
     def explore_command(self, *options):
         command = [sys.executable, "-m", "dependency_explorer", "explore", "--out", self.out]
-        return self.spawn("explore", *command, "--ros", *options)
+        return self.spawn("explore", *command, "--ros", "--seed", pulling_seed(), *options)
 
     def robot_file(self, name="pr2", **changes):
         """A shipped robot's file with some sections replaced, or left out for None."""
@@ -197,7 +210,8 @@ class System:
     def result(self):
         return json.loads((self.out / "result.json").read_text())
 
-    def assert_found_the_lock(self, seed=0):
+    def assert_found_the_lock(self):
+        seed = RunFolder(self.out).settings().seed
         result, (true_lock,) = self.result(), load_secrets("cabinet", seed).locks
         (lock,) = result["locks"]
         assert (lock["master"], lock["joint"], result["stop_reason"]) == ("key", "drawer", "sure")

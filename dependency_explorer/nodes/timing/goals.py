@@ -30,7 +30,7 @@ def seconds_to_explore(scene: str, attempts: int) -> tuple[float, float]:
 def seconds_to_stop() -> float:
     """Robot time from cancelling Explore in mid-pull until the controller holds the arm."""
     with beside(speed=1) as watch:
-        goal = watch.explore(1)
+        goal = watch.explore(2)  # One of them pulls the locked drawer.
         simulator = watch.nodes["simulator"].simulator
         controller = simulator.controller
         watch.until(lambda: simulator.force > _PULL and controller.outcome is Outcome.RUNNING, 0.01)
