@@ -100,16 +100,21 @@ class Driver:
         self._hardware.grip(width, force)
 
     def abandon(self) -> None:
-        """Stop without waiting for readings, which may no longer come."""
-        moving = self._hardware.outcome() is Outcome.RUNNING
-        self._hardware.halt()  # A cancelled controller holds the measured posture, and so relaxes.
-        if not moving and self._hardware.outcome() is Outcome.SUCCEEDED:
-            self._hardware.follow(self._standstill())
+        """Stop without waiting for readings, which may no longer come.
 
-    def _standstill(self) -> Trajectory:
+        A cancelled controller holds the measured posture, and so relaxes. The last goal may have
+        ended just before our cancel, so it gets another to cancel.
+        """
+        was_ours = self._hardware.outcome() in (Outcome.RUNNING, Outcome.SUCCEEDED)
+        self._hardware.halt()
+        if was_ours:
+            self._hardware.follow(self._standstill(seconds=1.0))
+            self._hardware.halt()
+
+    def _standstill(self, seconds: float = 0.0) -> Trajectory:
         posture = self.state.position
         slack = np.maximum(2 * np.abs(self.setpoint - posture), 0.02)
-        return timed(np.array([posture, posture]), 0.0, self._robot.speed, slack, ramp=0.05)
+        return timed(np.array([posture, posture]), seconds, self._robot.speed, slack, ramp=0.05)
 
     def _read(self) -> ArmState:
         self.state = self._hardware.read()

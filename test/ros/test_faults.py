@@ -82,9 +82,10 @@ def test_a_simulation_refuses_to_start_beside_a_robot_with_the_same_names(system
 
 
 @pytest.mark.slow
-def test_no_goal_goes_to_a_name_that_two_robots_share(system):
+def test_no_goal_goes_to_a_name_that_two_robots_share(system, request):
     name, goals = "r_arm_controller/follow_joint_trajectory", []
-    serve_action(system.node, FollowJointTrajectory, name, lambda _: "", goals.append)
+    server = serve_action(system.node, FollowJointTrajectory, name, lambda _: "", goals.append)
+    request.addfinalizer(server.destroy)  # Or it would outlive its node, and meet the next test.
     system.start("simulator", "arm")
     assert "two robots answer" in system.outcome(pull(system))[1].attempt.fault
     assert not goals and not system.truth()[2].any()
