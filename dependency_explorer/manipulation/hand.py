@@ -96,7 +96,7 @@ class Hand:
             # Without a wrist sensor, the arm's own inertia feels like a light touch. At half the
             # pace a quarter of that is left, while a real touch comes again.
             share = 1.0 if pace == 1 and not robot.sensor else _TOUCH_SHARE
-            # No wrist feels what the elbow meets, but an arm that only lags gets further slowly.
+            # No wrist feels what the elbow meets. But if it only lags, a slower try gets further.
             gone.append((np.abs(posture - path[0]) / tolerance).max())
             if gone[-1] < gone[-2] or max(felt, default=0.0) > share * robot.force_limit:
                 driver.relax()

@@ -9,7 +9,7 @@ from dependency_explorer.runs.knowledge import Knowledge
 choose = Knowledge.next_request
 
 
-def next_request(self, open_joint, max_attempts):
+def next_request(self, open_joint, max_attempts, since):
     choose(self)  # The real choice is part of what must not leak or hang.
     number, self.stop_reason = len(self.records) + 1, "budget"
     if number > max_attempts:
