@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dependency_explorer.arrays import Array
-from dependency_explorer.scene.model import Model
+from dependency_explorer.scene.model import Model, Positions
 
 
 @dataclass(frozen=True)
@@ -59,3 +59,10 @@ class Robot:
     turn_speed: float = 0.8
     fly_speed: float = 0.1
     stale_after: float = 0.5
+
+    def positions(self, posture: Array | None = None, width: float | None = None) -> Positions:
+        """The arm's and the gripper's joints by name; by default at home, with the hand open."""
+        gripper = self.gripper
+        fingers = (gripper.opening if width is None else width) / gripper.width_per_unit
+        joints = zip(self.joints, self.home if posture is None else posture, strict=True)
+        return {**dict(joints), gripper.joint: fingers}

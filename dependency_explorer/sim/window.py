@@ -33,10 +33,8 @@ class Window:
     def show(self, state: ArmState, furniture: Positions) -> None:
         if monotonic() < self._due:
             return
-        gripper = self._robot.gripper
-        arm = dict(zip(self._robot.joints, state.position, strict=True))
         with suppress(self._client.error):
-            self._arm.set_positions({**arm, gripper.joint: state.width / gripper.width_per_unit})
+            self._arm.set_positions(self._robot.positions(state.position, state.width))
             self._furniture.set_positions(furniture)
         self._due = monotonic() + _PAUSE
 

@@ -43,7 +43,7 @@ class Stage:
         if robot:
             self._arm = Layer(client, robot.model, robot.base, robot.model.links)
             self._layers.append(self._arm)
-            home = _arm_positions(robot)
+            home = robot.positions()
             self._arm.place(home)
             forearm = robot.model.subtree(robot.model.joints[robot.joints[-4:][0]].child)
             subject += _corners(robot.model, robot.base, forearm, home)
@@ -56,7 +56,7 @@ class Stage:
         """The arm is at home with its hand open unless `arm` and `width` say otherwise."""
         self._furniture.place({**self._scene.start, **positions})
         if self._robot:
-            self._arm.place(_arm_positions(self._robot, arm, width))
+            self._arm.place(self._robot.positions(arm, width))
         return overlay(self._client, self._layers, self.camera, self._backdrop)
 
     def close(self) -> None:
@@ -78,13 +78,6 @@ class Stage:
         azimuths = np.arctan2(front[1], front[0]) + turns
         cameras = (Camera.framing(subject, azimuth, ELEVATION, aspect) for azimuth in azimuths)
         return max(cameras, key=handles_seen)
-
-
-def _arm_positions(robot: Robot, arm: Array | None = None, width: float | None = None) -> Positions:
-    gripper = robot.gripper
-    fingers = (gripper.opening if width is None else width) / gripper.width_per_unit
-    joints = zip(robot.joints, robot.home if arm is None else arm, strict=True)
-    return {**dict(joints), gripper.joint: fingers}
 
 
 def _moving_links(scene: Scene) -> set[str]:
